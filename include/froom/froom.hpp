@@ -1,0 +1,47 @@
+#pragma once
+
+// The library's entry points. All are collective: every rank passes the same arguments, and either all return or all
+// throw the same Error. The root prints progress, notices and warnings to stderr.
+
+#include "froom/error.hpp"
+#include "froom/job.hpp"
+#include "froom/ranks.hpp"
+
+#include <string>
+#include <vector>
+
+namespace froom {
+
+struct Result {
+    /// On the root, what the command prints on stdout. It is meant for people, and its wording may change.
+    std::string text;
+    /// Whether Job::salvage left something out.
+    bool incomplete = false;
+};
+
+/// Merges the inputs, applies the steps and writes the outputs.
+FROOM_API Result run(const Ranks& ranks, const Job& job);
+
+/// Writes data or a report from one input as it is, with its own location ids and labels. Of the job's members, it
+/// uses `inputs`, `outputs`, `timezone`, `sources`, `salvage`, `strict`, `sync` and `quiet`.
+FROOM_API Result extract(const Ranks& ranks, const Job& job);
+
+/// Describes each input of the job, as text or as JSON.
+FROOM_API Result describe(const Ranks& ranks, const Job& job, bool json);
+
+/// Checks that an archive is sound. Throws if it is damaged, and with `strict` also if it is odd.
+FROOM_API Result verify(const Ranks& ranks, const std::string& archive, bool strict, bool quiet);
+
+/// Reads "[LABEL=]PATH". An argument that exists as a path is a path.
+FROOM_API Input parse_input(const std::string& argument);
+
+/// Reads a file that lists inputs, one a line. Only the root reads it.
+FROOM_API std::vector<Input> read_input_list(const Ranks& ranks, const std::string& path);
+
+/// Makes the running job remove its unfinished output and throw. Not collective, and safe in a signal handler.
+FROOM_API void request_stop() noexcept;
+
+/// "1.2.3"
+FROOM_API std::string version();
+
+} // namespace froom

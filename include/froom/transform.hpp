@@ -1,0 +1,7 @@
+#pragma once
+
+namespace froom {
+
+struct Transform {};
+
+} // namespace froom

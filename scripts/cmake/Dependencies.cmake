@@ -1,0 +1,11 @@
+# What more than one folder needs. A library that one layer uses alone is found in that layer's CMakeLists.txt.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
+find_package(PkgConfig REQUIRED)
+find_package(OTF2 3.0 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Boost REQUIRED CONFIG COMPONENTS program_options iostreams)
+find_package(HDF5 REQUIRED COMPONENTS C)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(RapidJSON REQUIRED IMPORTED_TARGET RapidJSON)

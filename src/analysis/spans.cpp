@@ -1,0 +1,104 @@
+#include "analysis/spans.hpp"
+
+namespace froom::analysis {
+namespace {
+
+/// The earliest of the times that `find(stream, pass)` gives for the streams of each input.
+template <class Find>
+std::vector<std::optional<Ticks>> earliest_by_input(parallel::World& world, const Trace& trace, Find find) {
+    using Times = std::vector<std::optional<Ticks>>;
+    const auto keep_earlier = [](std::optional<Ticks>& known, std::optional<Ticks> time) {
+        known = time && (!known || *time < *known) ? time : known;
+    };
+    Times times(trace.labels.size());
+    Pass pass = world.pass();
+    for (const Stream& stream : trace.streams) {
+        keep_earlier(times.at(index_of(stream.input)), find(stream, pass));
+        pass.advance(0);
+    }
+    return world.all_reduce(std::move(times), [&](Times& into, const Times& next) {
+        for (std::size_t input = 0; input < into.size(); ++input) {
+            keep_earlier(into[input], next[input]);
+        }
+    });
+}
+
+/// The ids of the regions with a name, and of the calling contexts over them, both ascending.
+struct Named {
+    std::vector<Ref<Region>> regions;
+    std::vector<Ref<CallingContext>> contexts;
+    FROOM_FIELDS(regions, contexts)
+
+    Named() = default;
+    Named(const Definitions& definitions, const std::string& name) {
+        for (std::size_t id = 0; id < definitions.regions.size(); ++id) {
+            const Region& region = definitions.regions.rows[id];
+            if (definitions.strings[region.name] == name || definitions.strings[region.canonical_name] == name) {
+                regions.emplace_back(id);
+            }
+        }
+        for (std::size_t id = 0; id < definitions.calling_contexts.size(); ++id) {
+            if (std::binary_search(regions.begin(), regions.end(), definitions.calling_contexts.rows[id].region)) {
+                contexts.emplace_back(id);
+            }
+        }
+    }
+
+    [[nodiscard]] bool is_left_by(const Event& event) const {
+        if (event.type == EventType::Leave) {
+            return std::binary_search(regions.begin(), regions.end(), event.ref<Region>());
+        }
+        return event.type == EventType::CallingContextLeave &&
+               std::binary_search(contexts.begin(), contexts.end(), event.ref<CallingContext>());
+    }
+};
+
+} // namespace
+
+std::vector<Extent> extents_by_input(parallel::World& world, const Trace& trace, Pass& pass) {
+    std::vector<Extent> extents(trace.labels.size());
+    for (const Stream& stream : trace.streams) {
+        extents.at(index_of(stream.input)).include(stream.events->extent(pass));
+        pass.advance(0);
+    }
+    return world.all_reduce(std::move(extents), [](std::vector<Extent>& into, const std::vector<Extent>& next) {
+        for (std::size_t input = 0; input < into.size(); ++input) {
+            into[input].include(next[input]);
+        }
+    });
+}
+
+Span span_of(parallel::World& world, const Trace& trace) {
+    Pass pass = world.pass();
+    Span span;
+    for (const Extent& extent : extents_by_input(world, trace, pass)) {
+        span.include(extent.span);
+    }
+    return span;
+}
+
+std::vector<std::optional<Ticks>> starts_by_input(parallel::World& world, const Trace& trace) {
+    return earliest_by_input(world, trace,
+                             [](const Stream& stream, Pass& pass) { return stream.events->first_time(pass); });
+}
+
+std::vector<std::optional<Ticks>> first_leaves_by_input(parallel::World& world, const Trace& trace,
+                                                        const std::string& region_name) {
+    struct FirstLeave final : EventSink {
+        explicit FirstLeave(const Named& wanted) : named(wanted) {}
+        void put(Event& event) override { time = !time && named.is_left_by(event) ? event.time : time; }
+        [[nodiscard]] bool satisfied() const override { return time.has_value(); }
+        const Named& named;
+        std::optional<Ticks> time;
+    };
+    const Named named = world.broadcast(Named(trace.definitions, region_name));
+    return earliest_by_input(world, trace, [&](const Stream& stream, Pass& pass) {
+        FirstLeave sink(named);
+        if (!named.regions.empty()) {
+            stream.events->read(sink, pass);
+        }
+        return sink.time;
+    });
+}
+
+} // namespace froom::analysis

@@ -1,0 +1,217 @@
+#include "io/file.hpp"
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+namespace froom::io {
+namespace {
+
+constexpr std::size_t copy_block = std::size_t{1} << 20U;
+
+/// Repeats a system call that a signal has interrupted.
+template <class Call>
+std::size_t transfer(std::string_view action, const std::string& path, Call call) {
+    for (;;) {
+        if (const ssize_t done = call(); done >= 0) {
+            return static_cast<std::size_t>(done);
+        }
+        if (errno != EINTR) {
+            fail_with_errno(action, path);
+        }
+    }
+}
+
+} // namespace
+
+Counters& counters() {
+    thread_local Counters instance;
+    return instance;
+}
+
+void fail_with_errno(std::string_view action, const std::string& path) {
+    const int cause = errno;
+    const bool no_room = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+    fail("cannot {} {}: {}.{}", action, path, std::strerror(cause),
+         no_room ? "\n  Make room, raise the limit, or write to another file system." : "");
+}
+
+File::File(int descriptor, std::string path) : descriptor_(descriptor), path_(std::move(path)) {
+    ++counters().opened;
+}
+
+File::File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+
+File& File::operator=(File&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    std::swap(path_, other.path_);
+    return *this;
+}
+
+File::~File() {
+    if (descriptor_ >= 0) {
+        ::close(descriptor_);
+    }
+}
+
+std::optional<File> File::open_if_present(std::string path) {
+    // Without O_NONBLOCK, a pipe in place of a file would block for ever.
+    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor >= 0) {
+        return File(descriptor, std::move(path));
+    }
+    if (errno != ENOENT) {
+        fail_with_errno("open", path);
+    }
+    return std::nullopt;
+}
+
+File File::open(std::string path) {
+    auto file = open_if_present(path);
+    if (!file) {
+        fail("cannot open {}: {}.", std::move(path), std::strerror(ENOENT));
+    }
+    return std::move(*file);
+}
+
+File File::create(std::string path) {
+    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+        fail_with_errno("create", path);
+    }
+    return {descriptor, std::move(path)};
+}
+
+File File::scratch() {
+    const char* folder = std::getenv("TMPDIR");
+    std::string path = std::string(folder != nullptr && *folder != '\0' ? folder : "/tmp") + "/froom-XXXXXX";
+    const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor < 0) {
+        fail_with_errno("create the scratch file (set TMPDIR to move it)", path);
+    }
+    ::unlink(path.c_str());
+    return {descriptor, "the scratch file " + path + " (set TMPDIR to move it)"};
+}
+
+std::size_t File::read_at(std::uint64_t offset, void* data, std::size_t size) const {
+    std::size_t done = 0;
+    while (done < size) {
+        const std::size_t more = transfer("read", path_, [&] {
+            return ::pread(descriptor_, static_cast<char*>(data) + done, size - done,
+                           static_cast<off_t>(offset + done));
+        });
+        if (more == 0) {
+            break;
+        }
+        done += more;
+    }
+    return done;
+}
+
+void File::write(const void* data, std::size_t size) {
+    for (std::size_t done = 0; done < size;) {
+        done += transfer("write", path_,
+                         [&] { return ::write(descriptor_, static_cast<const char*>(data) + done, size - done); });
+    }
+}
+
+void File::sync() {
+    if (::fsync(descriptor_) != 0 && errno != EINVAL) {
+        fail_with_errno("sync", path_);
+    }
+}
+
+void File::close() {
+    if (::close(std::exchange(descriptor_, -1)) != 0) {
+        fail_with_errno("close", path_);
+    }
+}
+
+std::uint64_t File::size() const {
+    struct stat status {};
+    if (::fstat(descriptor_, &status) != 0) {
+        fail_with_errno("examine", path_);
+    }
+    return static_cast<std::uint64_t>(status.st_size);
+}
+
+std::optional<std::uint64_t> file_size(const std::string& path) {
+    ++counters().examined;
+    struct stat status {};
+    if (::stat(path.c_str(), &status) == 0) {
+        return static_cast<std::uint64_t>(status.st_size);
+    }
+    if (errno != ENOENT && errno != ENOTDIR) {
+        fail_with_errno("examine", path);
+    }
+    return std::nullopt;
+}
+
+std::string read_file(const std::string& path, std::uint64_t limit) {
+    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        fail_with_errno("open", path);
+    }
+    const File file(descriptor, path);
+    constexpr std::size_t block = 1U << 14U;
+    std::string content;
+    for (std::size_t more = block; more != 0;) {
+        const std::size_t had = content.size();
+        content.resize(had + block);
+        more = transfer("read", path, [&] { return ::read(descriptor, content.data() + had, block); });
+        content.resize(had + more);
+        if (content.size() > limit) {
+            fail("{} is larger than {}, the limit for such a file.", path, format_bytes(limit));
+        }
+    }
+    return content;
+}
+
+void write_file(const std::string& path, std::string_view content) {
+    File file = File::create(path);
+    file.write(content);
+    file.close();
+}
+
+void copy_file(const std::string& from, const std::string& to) {
+    const File source = File::open(from);
+    File target = File::create(to);
+    std::string block(std::min<std::uint64_t>(source.size() + 1, copy_block), '\0');
+    for (std::uint64_t done = 0; const std::size_t more = source.read_at(done, block.data(), block.size());) {
+        target.write(block.data(), more);
+        done += more;
+    }
+    target.close();
+}
+
+Shared link_file(const std::string& from, const std::string& to) {
+    File target = File::create(to);
+    const bool cloned = ::ioctl(target.descriptor(), FICLONE, File::open(from).descriptor()) == 0;
+    target.close();
+    if (cloned) {
+        return Shared::reflinked;
+    }
+    std::filesystem::remove(to);
+    if (::linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+        return Shared::hard_linked;
+    }
+    copy_file(from, to);
+    return Shared::copied;
+}
+
+void sync_file_system(const std::string& folder) {
+    if (::syncfs(File::open(folder).descriptor()) != 0) {
+        fail_with_errno("sync", folder);
+    }
+}
+
+} // namespace froom::io

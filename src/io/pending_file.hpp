@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+namespace froom::io {
+
+/// Lets a file appear whole or not at all. It is written under a hidden name beside its target, and removed again
+/// unless it is committed.
+class PendingFile {
+public:
+    /// Fails at once if nothing can be created there.
+    explicit PendingFile(std::string target);
+    PendingFile(const PendingFile&) = delete;
+    PendingFile& operator=(const PendingFile&) = delete;
+    ~PendingFile();
+
+    /// Where to write. No file is there yet.
+    [[nodiscard]] const std::string& path() const { return path_; }
+    [[nodiscard]] const std::string& target() const { return target_; }
+
+    /// Replaces the target. With `sync`, the data is on stable storage first.
+    void commit(bool sync);
+
+private:
+    std::string target_;
+    std::string path_;
+};
+
+/// Letters and digits that no other process picks.
+std::string unique_name();
+
+} // namespace froom::io

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "model/event.hpp"
+#include "model/findings.hpp"
+
+#include <functional>
+#include <memory>
+
+namespace froom {
+
+/// A base for interfaces, which are used through references and never copied.
+class Interface {
+public:
+    Interface() = default;
+    Interface(const Interface&) = delete;
+    Interface& operator=(const Interface&) = delete;
+    virtual ~Interface() = default;
+};
+
+/// Takes the events of one location, in order.
+class EventSink : public Interface {
+public:
+    /// The sink may change the event. It lives only for this call.
+    virtual void put(Event& event) = 0;
+    /// Asked now and then: a source may stop early once this is true.
+    [[nodiscard]] virtual bool satisfied() const { return false; }
+};
+
+/// A sink that hands events on to another.
+class Stage : public EventSink {
+public:
+    /// Called after the last event, to hand on what is still held back.
+    virtual void finish() {}
+};
+
+/// One reading of streams. A survey throws its findings away, so that what is dropped is counted once.
+struct Pass {
+    Findings findings;
+    /// Told of the input bytes done, at least every few megabytes. It throws when the job is to stop.
+    std::function<void(std::uint64_t)> advance = [](std::uint64_t) {};
+};
+
+/// How many events a stream has, and when.
+struct Extent {
+    std::uint64_t events = 0;
+    Span span;
+
+    void include(const Event& event) {
+        ++events;
+        span.include(event.time);
+        if (event.type == EventType::BufferFlush) {
+            span.include(event[Field::stop_time]);
+        }
+    }
+    void include(const Extent& other) {
+        events += other.events;
+        span.include(other.span);
+    }
+};
+
+/// The events of one location. They can be read any number of times, and their time never steps back.
+class EventSource : public Interface {
+public:
+    virtual void read(EventSink& sink, Pass& pass) const = 0;
+    /// Reads all events, unless the source knows better.
+    [[nodiscard]] virtual Extent extent(Pass& pass) const;
+    /// The time of the first event, if there is one.
+    [[nodiscard]] virtual std::optional<Ticks> first_time(Pass& pass) const;
+};
+
+/// Calls `visit(event)` for each event.
+template <class Visit>
+void for_each_event(const EventSource& source, Pass& pass, Visit&& visit) {
+    struct Sink final : EventSink {
+        explicit Sink(Visit& function) : call(function) {}
+        void put(Event& event) override { call(event); }
+        Visit& call;
+    } sink(visit);
+    source.read(sink, pass);
+}
+
+/// Makes the stage for one reading of a stream.
+using MakeStage = std::function<std::unique_ptr<Stage>(EventSink& next, Findings& findings)>;
+
+/// The events of `source` after they have passed a stage.
+std::shared_ptr<const EventSource> through(std::shared_ptr<const EventSource> source, MakeStage make);
+
+} // namespace froom

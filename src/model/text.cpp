@@ -1,0 +1,111 @@
+#include "model/text.hpp"
+
+#include <fmt/core.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
+#include <algorithm>
+#include <array>
+
+namespace froom {
+namespace {
+
+/// Takes the leading digits off `text`, and returns them without leading zeros.
+std::string_view take_number(std::string_view& text) {
+    std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+    text.remove_prefix(digits.size());
+    digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
+    return digits;
+}
+
+std::string valid_utf8(std::string_view text) {
+    std::string valid;
+    while (!text.empty()) {
+        rapidjson::MemoryStream in(text.data(), text.size());
+        unsigned code_point = 0;
+        const bool good = rapidjson::UTF8<>::Decode(in, &code_point);
+        valid += good ? text.substr(0, in.Tell()) : "\uFFFD";
+        text.remove_prefix(good ? in.Tell() : 1);
+    }
+    return valid;
+}
+
+} // namespace
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) {
+        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    }
+    return lower;
+}
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+bool natural_less(std::string_view a, std::string_view b) {
+    const bool plain_order = a < b;
+    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+    while (!a.empty() && !b.empty()) {
+        if (is_digit(a[0]) && is_digit(b[0])) {
+            const auto x = take_number(a);
+            const auto y = take_number(b);
+            if (x != y) {
+                return x.size() != y.size() ? x.size() < y.size() : x < y;
+            }
+        } else if (a[0] != b[0]) {
+            return a.substr(0, 1) < b.substr(0, 1);
+        } else {
+            a.remove_prefix(1);
+            b.remove_prefix(1);
+        }
+    }
+    return a.empty() && b.empty() ? plain_order : a.empty();
+}
+
+std::string csv_text(std::string_view text) {
+    std::string cell(text);
+    if (trimmed(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0) {
+        cell.insert(cell.begin(), '\'');
+    }
+    if (cell.find_first_of(",;\"\t\r\n") == std::string::npos) {
+        return cell;
+    }
+    std::string quoted = "\"";
+    for (const char c : cell) {
+        quoted.append(c == '"' ? 2 : 1, c);
+    }
+    return quoted + '"';
+}
+
+std::string json_text(std::string_view text) {
+    const std::string valid = valid_utf8(text);
+    rapidjson::StringBuffer buffer;
+    rapidjson::Writer writer(buffer);
+    writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
+    return {buffer.GetString(), buffer.GetSize()};
+}
+
+std::string grouped(std::uint64_t number) {
+    return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+}
+
+std::string counted(std::uint64_t number, std::string_view noun) {
+    return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
+std::string format_bytes(std::uint64_t bytes) {
+    constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    auto amount = static_cast<double>(bytes);
+    std::size_t unit = 0;
+    for (; amount >= 1000; ++unit) {
+        amount /= 1000;
+    }
+    return fmt::format("{:.{}f} {}", amount, unit == 0 ? 0 : 1, units.at(unit));
+}
+
+} // namespace froom

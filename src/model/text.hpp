@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace froom {
+
+/// ASCII letters only, whatever the locale.
+std::string lower_case(std::string_view text);
+
+/// Without blanks, tabs and line ends at either end.
+std::string_view trimmed(std::string_view text);
+
+/// Compares runs of digits by their value: step2 comes before step10.
+bool natural_less(std::string_view a, std::string_view b);
+
+/// A CSV cell that a spreadsheet shows as this text, and never takes for a formula.
+std::string csv_text(std::string_view text);
+
+/// A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD.
+std::string json_text(std::string_view text);
+
+/// "1,234,567"
+std::string grouped(std::uint64_t number);
+/// "1 input", "1,200 inputs"
+std::string counted(std::uint64_t number, std::string_view noun);
+/// "1.5 GB"
+std::string format_bytes(std::uint64_t bytes);
+
+} // namespace froom

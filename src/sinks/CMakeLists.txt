@@ -1,0 +1,1 @@
+froom_layer(sinks Boost::iostreams HDF5::HDF5)

@@ -1,0 +1,50 @@
+# Each folder with *_test.cpp files becomes one program, and each *_test.py or *_test.sh one test.
+# The label "unit" marks the C++ tests, which also run under the sanitizers.
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+# Debian's Python modules are installed for the system's interpreter, which need not be the first on PATH.
+find_program(FROOM_PYTHON python3 HINTS /usr/bin REQUIRED)
+set(FROOM_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Public sample files; tests that need them skip without")
+
+# Tests are compiled far more often than they are slow.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+    set(test_optimisation -O0)
+endif()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(froom_test_support STATIC ${support_sources})
+target_include_directories(froom_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(froom_test_support PUBLIC froom_internal GTest::gmock GTest::gtest_main)
+target_compile_options(froom_test_support PRIVATE ${test_optimisation})
+target_compile_definitions(froom_test_support PRIVATE FROOM_PROGRAM="$<TARGET_FILE:froom-mpi>"
+                                                      FROOM_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+add_dependencies(froom_test_support froom-mpi)
+
+file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} LIST_DIRECTORIES true CONFIGURE_DEPENDS *)
+foreach(folder IN LISTS folders)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    if(sources)
+        add_executable(${folder}_test ${sources})
+        target_link_libraries(${folder}_test PRIVATE froom_test_support)
+        target_compile_options(${folder}_test PRIVATE ${test_optimisation})
+        gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
+    endif()
+
+    # A script finds what it needs in its environment, and exits with 77 to be skipped.
+    file(GLOB scripts CONFIGURE_DEPENDS ${folder}/*_test.py ${folder}/*_test.sh)
+    foreach(script IN LISTS scripts)
+        get_filename_component(name ${script} NAME_WE)
+        if(script MATCHES "\\.py$")
+            add_test(NAME ${folder}/${name} COMMAND ${FROOM_PYTHON} -B ${script})
+        else()
+            add_test(NAME ${folder}/${name} COMMAND bash ${script})
+        endif()
+        set(environment FROOM=$<TARGET_FILE:froom-mpi> FROOM_BUILD=${PROJECT_BINARY_DIR} FROOM_SHARED=${FROOM_SHARED}
+                        FROOM_MPIEXEC=${MPIEXEC_EXECUTABLE} PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support)
+        set_tests_properties(${folder}/${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+    endforeach()
+
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
