@@ -1,14 +1,24 @@
 #pragma once
 
+#include "model/error.hpp"
+
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
 namespace froom::sources {
 
-/// The bytes of a file, which may be compressed with gzip or zstd. Compressed data that is cut or corrupt gives
-/// Damage, after all the bytes before it.
+/// A file ends early, and is sound up to there.
+class CutShort : public Damage {
+public:
+    using Damage::Damage;
+};
+
+/// What follows the cause of a Damage.
+inline constexpr const char* salvage_remedy = "--salvage keeps what comes before that place.";
+
+/// The bytes of a file, which may be compressed with gzip, zstd or Spark's LZ4. Compressed data that is cut or corrupt
+/// gives CutShort or Damage, after all the bytes before it.
 class TextInput {
 public:
     explicit TextInput(std::string path);
@@ -27,5 +37,11 @@ private:
     struct State;
     std::unique_ptr<State> state_;
 };
+
+/// The first 64 KiB of a file's uncompressed content, or as much of it as precedes damage.
+std::string read_head(const std::string& path);
+
+/// `text` without the byte order mark of UTF-8.
+std::string_view without_byte_order_mark(std::string_view text);
 
 } // namespace froom::sources
