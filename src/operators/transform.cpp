@@ -1,0 +1,231 @@
+#include "operators/transform.hpp"
+
+#include "model/error.hpp"
+#include "operators/transform/public_event.hpp"
+
+#include <set>
+
+namespace froom::operators {
+namespace custom {
+namespace {
+
+using transform::Access;
+
+/// Passes the events of one reading through the caller's handler, and checks what comes out.
+class HandlerStage final : public Stage, private transform::Output {
+public:
+    HandlerStage(const Transform& step, transform::Vocabulary& vocabulary, const transform::Location& location,
+                 EventSink& next)
+        : step_(step), vocabulary_(vocabulary), location_(location), next_(next), current_(Access::make(vocabulary)) {
+        guarded([&] { handler_ = step.start(location_); });
+    }
+
+    void put(Event& event) override {
+        if (!handler_) {
+            next_.put(event);
+            return;
+        }
+        Access::record(current_) = event;
+        guarded([&] { handler_->on_event(current_, *this); });
+    }
+
+    void finish() override {
+        if (handler_) {
+            guarded([&] { handler_->on_end(*this); });
+        }
+    }
+
+private:
+    void emit(const transform::Event& event) override {
+        if (Access::vocabulary(event) != &vocabulary_) {
+            refuse("it emitted an event that it kept from another reading or step");
+        }
+        outgoing_ = Access::record(event);
+        send();
+    }
+    void enter(std::uint64_t time, std::string_view region) override { send(EventType::Enter, time, region); }
+    void leave(std::uint64_t time, std::string_view region) override { send(EventType::Leave, time, region); }
+
+    void send(EventType type, Ticks time, std::string_view region) {
+        outgoing_ = Event(type, time, {vocabulary_.region(region).id});
+        send();
+    }
+
+    void send() {
+        if (outgoing_.time == undefined64) {
+            refuse(fmt::format("it emitted {} at an undefined time", outgoing_.spec().name));
+        }
+        if (outgoing_.time < last_time_) {
+            refuse(fmt::format("it emitted {} at tick {} after an event at tick {}; time must not step back",
+                               outgoing_.spec().name, outgoing_.time, last_time_));
+        }
+        last_time_ = outgoing_.time;
+        try {
+            next_.put(outgoing_);
+        } catch (...) {
+            failure_ = std::current_exception();
+            throw;
+        }
+    }
+
+    [[noreturn]] void refuse(std::string_view cause) {
+        if (!failure_) {
+            failure_ =
+                std::make_exception_ptr(Error(fmt::format("the transform \"{}\" failed on {}/{}/{}: {}", step_.name,
+                                                          location_.label, location_.group, location_.name, cause)));
+        }
+        std::rethrow_exception(failure_);
+    }
+
+    /// A failure further down passes through the caller's code, which must neither hide it nor be blamed for it.
+    template <class Call>
+    void guarded(const Call& call) {
+        try {
+            call();
+        } catch (const std::exception& error) {
+            refuse(error.what());
+        } catch (...) {
+            refuse("it threw something that is no std::exception");
+        }
+        if (failure_) {
+            std::rethrow_exception(failure_);
+        }
+    }
+
+    const Transform& step_;
+    transform::Vocabulary& vocabulary_;
+    transform::Location location_;
+    EventSink& next_;
+    transform::Event current_;
+    Event outgoing_;
+    Ticks last_time_ = 0;
+    std::exception_ptr failure_;
+    std::unique_ptr<transform::Handler> handler_;
+};
+
+/// The transform with the names that it sees. Stages keep it alive.
+struct Binding {
+    Binding(Transform own, transform::Names names, const Trace& trace)
+        : step(std::move(own)), vocabulary(std::move(names)), labels(trace.labels), rate(trace.definitions.clock.rate) {
+    }
+
+    std::unique_ptr<Stage> stage(const Stream& stream, EventSink& next) {
+        const transform::Names& names = vocabulary.names();
+        const transform::Location location{labels.at(index_of(stream.input)),
+                                           std::string(names.strings[names.groups.at(stream.location.id)]),
+                                           std::string(names.of(Kind::location, stream.location.id)), rate};
+        return std::make_unique<HandlerStage>(step, vocabulary, location, next);
+    }
+
+    Transform step;
+    transform::Vocabulary vocabulary;
+    std::vector<std::string> labels;
+    std::uint64_t rate;
+};
+
+/// The events of one stream by type, and how many of its Enters and Leaves lack their partner.
+struct Census final : EventSink {
+    void put(Event& event) override {
+        ++by_type[static_cast<std::size_t>(event.type)];
+        if (event.type == EventType::Enter) {
+            open.push_back(event.ref<Region>());
+        } else if (event.type == EventType::Leave) {
+            stray += open.empty() || open.back() != event.ref<Region>() ? 1U : 0U;
+            open.resize(open.empty() ? 0 : open.size() - 1);
+        }
+    }
+    [[nodiscard]] std::uint64_t unpaired() const { return stray + open.size(); }
+
+    std::array<std::uint64_t, event_specs.size()> by_type{};
+    std::vector<Ref<Region>> open;
+    std::uint64_t stray = 0;
+};
+
+/// The anchor property that vouches for all events of a type; empty if none does.
+std::string_view promise_for(EventType type) {
+    using enum EventType;
+    if ((type >= MpiSend && type <= MpiCollectiveEnd) || type == NonBlockingCollectiveRequest ||
+        type == NonBlockingCollectiveComplete) {
+        return "OTF2::MPI_COMMUNICATION_COMPLETE";
+    }
+    if (type >= ThreadFork && type <= ThreadTeamEnd) {
+        return "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE";
+    }
+    if (type >= ThreadCreate && type <= ThreadEnd) {
+        return "OTF2::THREAD_CREATE_WAIT_EVENT_COMPLETE";
+    }
+    return type == ThreadAcquireLock || type == ThreadReleaseLock ? "OTF2::THREAD_LOCK_EVENT_COMPLETE" : "";
+}
+
+/// Tries the transform on this rank's streams. Returns the anchor properties that no longer hold.
+std::set<std::string> survey(Context context, const Trace& trace, Binding& binding) {
+    const std::string name = fmt::format("the transform \"{}\"", binding.step.name);
+    std::set<std::string> broken;
+    Pass pass = context.world.pass();
+    for (const Stream& stream : trace.streams) {
+        Census before;
+        Census after;
+        const auto stage = binding.stage(stream, after);
+        for_each_event(*stream.events, pass, [&](Event& event) {
+            before.put(event);
+            stage->put(event);
+        });
+        stage->finish();
+        pass.advance(0);
+
+        const auto excess = [](std::uint64_t a, std::uint64_t b) { return a - std::min(a, b); };
+        std::uint64_t dropped = 0;
+        for (const EventType type : all_event_types) {
+            const auto at = static_cast<std::size_t>(type);
+            dropped += excess(before.by_type[at], after.by_type[at]);
+            if (after.by_type[at] < before.by_type[at]) {
+                broken.emplace(promise_for(type));
+            }
+        }
+        const std::string& label = trace.labels.at(index_of(stream.input));
+        context.findings.count(Severity::notice, label, "events dropped by " + name, dropped);
+        context.findings.count(Severity::warning, label, "Enters and Leaves that " + name + " left without a partner",
+                               excess(after.unpaired(), before.unpaired()));
+    }
+    return broken;
+}
+
+} // namespace
+} // namespace custom
+
+void add_transform(Context context, const Transform& step, Trace& trace) {
+    if (!step.start) {
+        fail<UsageError>("the transform \"{}\" has no `start` function", step.name);
+    }
+    parallel::World& world = context.world;
+    Definitions& definitions = trace.definitions;
+    const auto bind = [&] {
+        return std::make_shared<custom::Binding>(step, world.broadcast(transform::Names(definitions)), trace);
+    };
+
+    auto binding = bind();
+    const std::set<std::string> broken = custom::survey(context, trace, *binding);
+    for (const std::string& property : world.concatenate(std::vector(broken.begin(), broken.end()))) {
+        if (trace.anchor.property(property) != nullptr) {
+            trace.anchor.set_property(property, "false");
+        }
+    }
+    const auto& added = binding->vocabulary.added();
+    const auto all_added = world.concatenate(std::vector(added.begin(), added.end()));
+    // In the order of their names, which does not depend on the ranks.
+    for (const std::string& name : std::set(all_added.begin(), all_added.end())) {
+        const Ref<String> text = definitions.strings.intern(name);
+        definitions.regions.add({.name = text,
+                                 .canonical_name = text,
+                                 .description = definitions.strings.intern(""),
+                                 .role = OTF2_REGION_ROLE_CODE,
+                                 .paradigm = OTF2_PARADIGM_USER});
+    }
+
+    binding = bind();
+    binding->vocabulary.close();
+    trace.add_stage(
+        [binding](const Stream& stream, EventSink& next, Findings&) { return binding->stage(stream, next); });
+}
+
+} // namespace froom::operators
