@@ -14,10 +14,45 @@ public:
 
     /// Whom `self` means by `rank` in an event on `comm`; UNDEFINED if nobody.
     [[nodiscard]] Ref<Location> peer(Ref<Comm> comm, Ref<Location> self, std::uint64_t rank) const;
-    /// The member of `comm` for which `self` acts: itself, or else a member in its location group.
+    /// The member of `comm` for which `self` acts: itself, or else a member in its location group, or in the group
+    /// that created it. UNDEFINED if there is none.
     [[nodiscard]] Ref<Location> member_for(Ref<Comm> comm, Ref<Location> self) const;
     /// The communicator of an event, directly or through its window; UNDEFINED if it has none.
     [[nodiscard]] Ref<Comm> comm_of(const Event& event) const;
+
+    FROOM_FIELDS(comms_, rosters_, by_rank_, by_process_, processes_, creators_, windows_)
+
+private:
+    /// The members of a group, as a stretch of `by_rank_` and `by_process_`. Communicators share it.
+    struct Roster {
+        std::uint64_t begin = 0;
+        std::uint64_t size = 0;
+    };
+    /// One group of a communicator, as positions in `rosters_`, where the first is empty.
+    struct Side {
+        std::uint32_t members = 0;
+        std::uint32_t ranks = 0; ///< what the ranks in events count
+        bool is_self = false;
+    };
+    struct Sides {
+        Side own;
+        Side other;
+        bool is_inter = false;
+    };
+    class Builder;
+
+    [[nodiscard]] Ref<LocationGroup> process_of(Ref<Location> location) const;
+    [[nodiscard]] Ref<Location> member_in(const Side& side, Ref<Location> self) const;
+    /// The member for which `self` acts, and the side that its ranks refer to.
+    [[nodiscard]] std::pair<Ref<Location>, Side> standpoint(Ref<Comm> comm, Ref<Location> self) const;
+
+    std::vector<Sides> comms_;
+    std::vector<Roster> rosters_;
+    std::vector<Ref<Location>> by_rank_;
+    std::vector<Ref<Location>> by_process_;
+    std::vector<Ref<LocationGroup>> processes_; // by location
+    std::vector<Ref<LocationGroup>> creators_;  // by location group
+    std::vector<Ref<Comm>> windows_;
 };
 
 } // namespace froom::analysis

@@ -17,7 +17,8 @@ struct MessageEnd {
 struct Message {
     Ref<Comm> comm;
     std::uint32_t tag = 0;
-    /// The members of the communicator, for which other threads of their processes may have acted.
+    /// The members of the communicator, for which other threads of their processes may have acted. The peer of
+    /// a lone end is UNDEFINED if its rank means nobody, as MPI_PROC_NULL does.
     Ref<Location> sender;
     Ref<Location> receiver;
     std::optional<MessageEnd> send;
@@ -45,6 +46,7 @@ public:
     void add(Ref<Location> location, std::uint64_t position, const Event& event);
 
     /// Collective, once: each message goes to `visit` on exactly one rank. `visit` must not call a collective.
+    /// All messages of a sender go to the same rank, where they come by sender, receiver, communicator and tag.
     void pair(const std::function<void(const Message&)>& visit);
 
 private:
