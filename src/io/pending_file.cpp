@@ -32,10 +32,7 @@ PendingFile::~PendingFile() {
     ::unlink(path_.c_str());
 }
 
-void PendingFile::commit(bool sync) {
-    if (sync) {
-        File::open(path_).sync();
-    }
+void PendingFile::commit() {
     if (std::rename(path_.c_str(), target_.c_str()) != 0) {
         fail_with_errno("write", target_);
     }

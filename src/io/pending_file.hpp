@@ -18,8 +18,8 @@ public:
     [[nodiscard]] const std::string& path() const { return path_; }
     [[nodiscard]] const std::string& target() const { return target_; }
 
-    /// Replaces the target. With `sync`, the data is on stable storage first.
-    void commit(bool sync);
+    /// Replaces the target.
+    void commit();
 
 private:
     std::string target_;

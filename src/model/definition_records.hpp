@@ -17,10 +17,9 @@
 namespace froom {
 
 enum class Unifies {
-    by_content,    ///< equal content becomes one definition
-    across_inputs, ///< the same, but two of one input stay two
-    by_key,        ///< one for each `key()`; the first wins
-    never,         ///< keeps its identity
+    by_content, ///< equal content becomes one definition
+    by_key,     ///< one for each `key()`; the first wins
+    never,      ///< keeps its identity
 };
 
 /// Names a record, and gives it an id space and a rule.
@@ -71,15 +70,17 @@ struct IoParadigm {
     FROOM_FIELDS(identification, name, paradigm_class, flags, properties)
     [[nodiscard]] auto key() const { return identification; }
 };
+/// `twin` numbers the equal definitions of one input, so that they stay apart.
 struct Attribute {
-    FROOM_DEFINITION(Attribute, attribute, across_inputs)
-    Ref<String> name, description; OTF2_Type type{};
-    FROOM_FIELDS(name, description, type)
+    FROOM_DEFINITION(Attribute, attribute, by_content)
+    Ref<String> name, description; OTF2_Type type{}; std::uint32_t twin{};
+    FROOM_FIELDS(name, description, type, twin)
 };
+/// `twin` is as for Attribute.
 struct SystemTreeNode {
-    FROOM_DEFINITION(SystemTreeNode, system_tree_node, across_inputs)
-    Ref<String> name, class_name; Ref<SystemTreeNode> parent;
-    FROOM_FIELDS(name, class_name, parent)
+    FROOM_DEFINITION(SystemTreeNode, system_tree_node, by_content)
+    Ref<String> name, class_name; Ref<SystemTreeNode> parent; std::uint32_t twin{};
+    FROOM_FIELDS(name, class_name, parent, twin)
 };
 struct LocationGroup {
     FROOM_DEFINITION(LocationGroup, location_group, never)

@@ -14,6 +14,15 @@ void Findings::merge(const Findings& other) {
     }
 }
 
+void Findings::overlay(const Findings& other) {
+    for (const auto& [topic, counts] : other.topics_) {
+        for (const auto& [subject, amount] : counts) {
+            std::uint64_t& known = topics_[topic][subject];
+            known = std::max(known, amount);
+        }
+    }
+}
+
 bool Findings::any(Severity severity) const {
     return std::any_of(topics_.begin(), topics_.end(),
                        [&](const auto& entry) { return entry.first.severity == severity; });

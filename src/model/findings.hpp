@@ -37,6 +37,8 @@ public:
     }
 
     void merge(const Findings& other);
+    /// Merges the findings of another reading of the same streams, which must not count twice.
+    void overlay(const Findings& other);
     [[nodiscard]] bool any(Severity severity) const;
     [[nodiscard]] const std::map<Topic, Counts>& topics() const { return topics_; }
 

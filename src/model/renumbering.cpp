@@ -42,10 +42,17 @@ std::uint32_t Renumbering::rank_shift(OTF2_Paradigm paradigm) const {
 }
 
 void Renumbering::then(const Renumbering& next) {
+    follow(next);
     for (std::size_t kind = 0; kind < all_kinds; ++kind) {
         if (ids[kind].empty()) {
             ids[kind] = next.ids[kind];
-        } else if (!next.ids[kind].empty()) {
+        }
+    }
+}
+
+void Renumbering::follow(const Renumbering& next) {
+    for (std::size_t kind = 0; kind < all_kinds; ++kind) {
+        if (!next.ids[kind].empty()) {
             for (std::uint32_t& id : ids[kind]) {
                 id = static_cast<std::uint32_t>(next(static_cast<Kind>(kind), id));
             }

@@ -33,6 +33,8 @@ struct Renumbering {
 
     /// Makes this the renumbering that is followed by `next`.
     void then(const Renumbering& next);
+    /// The same for a renumbering that lists all its definitions, so that a kind with no list has none.
+    void follow(const Renumbering& next);
 
     /// Numbers the definitions of a kind in the order given. Those that `order` lacks are removed.
     void set_order(Kind kind, const std::vector<std::uint32_t>& order, std::size_t count);

@@ -19,6 +19,8 @@ std::string_view take_number(std::string_view& text) {
     return digits;
 }
 
+} // namespace
+
 std::string valid_utf8(std::string_view text) {
     std::string valid;
     while (!text.empty()) {
@@ -30,8 +32,6 @@ std::string valid_utf8(std::string_view text) {
     }
     return valid;
 }
-
-} // namespace
 
 std::string lower_case(std::string_view text) {
     std::string lower(text);

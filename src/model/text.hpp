@@ -15,10 +15,13 @@ std::string_view trimmed(std::string_view text);
 /// Compares runs of digits by their value: step2 comes before step10.
 bool natural_less(std::string_view a, std::string_view b);
 
+/// Bytes that are not UTF-8 become U+FFFD.
+std::string valid_utf8(std::string_view text);
+
 /// A CSV cell that a spreadsheet shows as this text, and never takes for a formula.
 std::string csv_text(std::string_view text);
 
-/// A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD.
+/// A JSON string with its quotes, in valid UTF-8.
 std::string json_text(std::string_view text);
 
 /// "1,234,567"

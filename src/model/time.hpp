@@ -59,12 +59,17 @@ public:
 
     /// Times that would leave the range of a timestamp stop at its ends.
     Ticks operator()(Ticks time) const { return in_reach(time) ? within_reach(time) : clamped(time); }
+    Span operator()(const Span& span) const {
+        return span.empty() ? span : Span{(*this)(span.first), (*this)(span.last)};
+    }
 
     /// Whether `within_reach` may be used, as it may for all times from the origin until the timer overflows.
     [[nodiscard]] bool in_reach(Ticks time) const { return time - origin_ <= reach_; }
     [[nodiscard]] Ticks within_reach(Ticks time) const {
-        return target_ + (scales() ? scale(time - origin_) : time - origin_);
+        return scales() ? target_ + scale(time - origin_) : shifted(time);
     }
+    /// `within_reach` for a map that does not scale.
+    [[nodiscard]] Ticks shifted(Ticks time) const { return target_ + (time - origin_); }
 
     [[nodiscard]] Wide unclamped(Ticks time) const { return target_ + rescale(Wide{time} - origin_, from_, to_); }
     [[nodiscard]] bool scales() const { return from_ != to_; }

@@ -12,25 +12,14 @@ public:
         : source_(std::move(source)), translation_(std::move(translation)), location_(location) {}
 
     void read(EventSink& sink, Pass& pass) const override {
-        struct Translating final : EventSink {
-            Translating(const Translator& start, EventSink& to) : translator(start), next(to) {}
-            void put(Event& event) override {
-                translator.translate(event);
-                next.put(event);
-            }
-            [[nodiscard]] bool satisfied() const override { return next.satisfied(); }
-            Translator translator;
-            EventSink& next;
-        } translating(Translator(*translation_, location_), sink);
+        TranslatingSink translating(*translation_, location_, sink);
         source_->read(translating, pass);
         translating.translator.report(pass.findings);
     }
 
     [[nodiscard]] Extent extent(Pass& pass) const override {
         Extent found = source_->extent(pass);
-        if (!found.span.empty()) {
-            found.span = {translation_->time(found.span.first), translation_->time(found.span.last)};
-        }
+        found.span = translation_->time(found.span);
         return found;
     }
 
@@ -54,7 +43,7 @@ std::uint64_t RankShifts::operator()(std::uint64_t owner, std::uint64_t location
     return stays ? 0 : shift;
 }
 
-void Translator::translate(Event& event) {
+void Translator::translate_any(Event& event) {
     event.time = translate_time(event.time);
     if (event.time < latest_) {
         event.time = latest_;

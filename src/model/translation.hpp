@@ -35,7 +35,19 @@ public:
     Translator(const Translation& translation, std::uint64_t location)
         : translation_(translation), location_(location) {}
 
-    void translate(Event& event);
+    void translate(Event& event) {
+        const bool on_region = event.type == EventType::Enter || event.type == EventType::Leave;
+        if (on_region && event.attributes.empty() && translation_.time.in_reach(event.time)) [[likely]] {
+            const std::uint64_t region = translation_[Kind::region](event.fields[0]);
+            const Ticks time = translation_.time.within_reach(event.time);
+            if (region != undefined64 && time >= latest_) [[likely]] {
+                event.fields[0] = region;
+                event.time = latest_ = time;
+                return;
+            }
+        }
+        translate_any(event);
+    }
     void report(Findings& findings) const;
 
     /// For the paths that translate Enter and Leave by themselves.
@@ -44,6 +56,7 @@ public:
     void set_latest(Ticks time) { latest_ = time; }
 
 private:
+    void translate_any(Event& event);
     Ticks translate_time(Ticks time);
     void shift_rank(Event& event) const;
     void drop_repeated_attributes(Event& event);
@@ -55,6 +68,23 @@ private:
     std::uint64_t held_ = 0;
     std::uint64_t out_of_range_ = 0;
     std::uint64_t repeated_ = 0;
+};
+
+class TranslatingSink final : public EventSink {
+public:
+    TranslatingSink(const Translation& translation, std::uint64_t location, EventSink& next)
+        : translator(translation, location), next_(next) {}
+
+    void put(Event& event) override {
+        translator.translate(event);
+        next_.put(event);
+    }
+    [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }
+
+    Translator translator;
+
+private:
+    EventSink& next_;
 };
 
 /// The events of `source`, translated. The translation's time map may change between readings.

@@ -1,1 +1,1 @@
-froom_layer(pipeline)
+froom_layer(pipeline PkgConfig::RapidJSON)

@@ -1,1 +1,2 @@
-froom_layer(sources Boost::iostreams HDF5::HDF5 PkgConfig::RapidJSON PkgConfig::RE2)
+pkg_check_modules(Compression REQUIRED IMPORTED_TARGET zlib libzstd liblz4 libxxhash)
+froom_layer(sources PkgConfig::Compression HDF5::HDF5 PkgConfig::RapidJSON PkgConfig::RE2)

@@ -13,7 +13,8 @@ public:
     /// Returns the ids that the definitions of `from` have here.
     Renumbering absorb(Definitions from);
 
-    [[nodiscard]] const Definitions& definitions() const { return unified_; }
+    /// After an edit, the set must be absorbed into a new unifier before anything is added to it.
+    Definitions& definitions() { return unified_; }
     Definitions take() && { return std::move(unified_); }
 
 private:
@@ -21,6 +22,8 @@ private:
 
     Definitions unified_;
     std::array<DigestIndex, std::tuple_size_v<decltype(Definitions::tables(std::declval<Definitions&>()))>> known_;
+    /// The COMM_LOCATIONS group of each paradigm.
+    std::map<OTF2_Paradigm, Ref<Group>> lists_;
 };
 
 /// Lets definitions that have become equal be one. Returns the new ids.

@@ -1,0 +1,260 @@
+#include "clock/alignment.hpp"
+
+#include "model/error.hpp"
+#include "model/hosts.hpp"
+#include "model/text.hpp"
+
+#include <array>
+
+namespace froom::clock {
+namespace {
+
+constexpr std::string_view region_prefix = "region:";
+/// By Mode.
+constexpr std::array<std::string_view, 7> mode_names{"auto",  "wall",        "raw",     "start",
+                                                     "mtime", region_prefix, "messages"};
+
+using Inputs = std::vector<InputTime>;
+
+template <class Test>
+bool all_inputs(const Inputs& inputs, Test test) {
+    return std::all_of(inputs.begin(), inputs.end(), test);
+}
+
+std::uint64_t highest_rate(const Inputs& inputs) {
+    std::uint64_t rate = 1;
+    for (const InputTime& input : inputs) {
+        rate = std::max(rate, input.clock.rate);
+    }
+    return rate;
+}
+
+/// Rates within 0.1% are one clock, calibrated twice.
+bool same_clock(std::uint64_t rate, std::uint64_t highest) {
+    return highest - rate <= highest / 1000;
+}
+
+bool rates_agree(const Inputs& inputs) {
+    const std::uint64_t highest = highest_rate(inputs);
+    return all_inputs(inputs, [&](const InputTime& input) { return same_clock(input.clock.rate, highest); });
+}
+
+bool on_one_host(const Inputs& inputs) {
+    const auto fullest = std::max_element(inputs.begin(), inputs.end(), [](const InputTime& a, const InputTime& b) {
+        return a.host.size() < b.host.size();
+    });
+    return all_inputs(
+        inputs, [&](const InputTime& input) { return !input.host.empty() && same_host(input.host, fullest->host); });
+}
+
+/// The input's tick `origin` lies at `at` on an axis that may still begin below zero.
+struct Placement {
+    Ticks origin = 0;
+    Wide at = 0;
+    std::uint64_t rate = 1; // taken as the input's
+
+    [[nodiscard]] Wide position(Ticks time, std::uint64_t axis_rate) const {
+        return at + rescale(Wide{time} - origin, rate, axis_rate);
+    }
+};
+
+/// A tick of an input and its wall-clock time.
+using Fix = std::pair<Ticks, Nanoseconds>;
+
+std::optional<Fix> wall_clock_fix(Mode mode, const InputTime& input) {
+    if (const auto own = input.clock.wall_clock()) {
+        return Fix(input.clock.offset, *own);
+    }
+    return mode == Mode::mtime ? std::optional(Fix(input.last.value_or(input.clock.offset), input.written))
+                               : std::nullopt;
+}
+
+class Placer {
+public:
+    Placer(const Alignment& alignment, const Inputs& inputs)
+        : alignment_(alignment), inputs_(inputs), rate_(highest_rate(inputs)),
+          keeps_ticks_(inputs.size() == 1 || alignment.mode == Mode::raw) {
+        for (const InputTime& input : inputs) {
+            if (const auto fix = wall_clock_fix(alignment.mode, input)) {
+                earliest_fix_ = std::min(earliest_fix_, fix->second);
+            }
+        }
+        for (const InputTime& input : inputs) {
+            placements_.push_back(keeps_ticks_ ? where_its_ticks_say(input) : where_the_mode_says(input));
+        }
+    }
+
+    TimeAxis finish(Findings& findings) {
+        lift();
+        TimeAxis axis{wall_clock(), {}};
+        for (std::size_t at = 0; at < inputs_.size(); ++at) {
+            placements_[at].at += rescale(inputs_[at].shift, nanoseconds_per_second, rate_);
+        }
+        if (const Wide lifted = lift(); lifted != 0) {
+            axis.clock.offset += static_cast<Ticks>(lifted);
+            if (keeps_ticks_) {
+                findings.note(Severity::notice, "",
+                              "--shift reaches below tick 0, so all inputs move up to begin there.");
+            }
+        }
+        for (std::size_t at = 0; at < inputs_.size(); ++at) {
+            const Placement& placement = placements_[at];
+            if (placement.position(inputs_[at].last.value_or(placement.origin), rate_) >= Wide{undefined64}) {
+                fail("{} lies beyond the range of a timestamp at {} ticks a second; try --align start.",
+                     inputs_[at].label, rate_);
+            }
+            axis.maps.emplace_back(placement.origin, static_cast<Ticks>(placement.at), placement.rate, rate_);
+        }
+        return axis;
+    }
+
+private:
+    [[nodiscard]] Placement where_its_ticks_say(const InputTime& input) const {
+        const std::uint64_t rate = same_clock(input.clock.rate, rate_) ? rate_ : input.clock.rate;
+        const Ticks origin = input.shift < 0 ? input.first.value_or(input.clock.offset) : 0;
+        return {origin, rescale(origin, rate, rate_), rate};
+    }
+
+    [[nodiscard]] Placement where_the_mode_says(const InputTime& input) const {
+        const Ticks first = input.first.value_or(input.clock.offset);
+        const std::uint64_t rate = input.clock.rate;
+        // Puts the tick `fixed` exactly at `at`, from an origin that precedes the events.
+        const auto pin = [&](Ticks fixed, Wide at) {
+            const Ticks origin = std::min(first, fixed);
+            return Placement{origin, at - rescale(fixed - origin, rate, rate_), rate};
+        };
+        if (alignment_.mode == Mode::wall || alignment_.mode == Mode::mtime) {
+            const Fix fix = wall_clock_fix(alignment_.mode, input).value();
+            return pin(fix.first, rescale(Wide{fix.second} - earliest_fix_, nanoseconds_per_second, rate_));
+        }
+        return alignment_.mode == Mode::region ? pin(input.landmark.value(), 0) : pin(first, input.nudge);
+    }
+
+    /// Moves all inputs up until none begins below zero, and returns by how much.
+    Wide lift() {
+        Wide lowest = 0;
+        for (std::size_t at = 0; at < inputs_.size(); ++at) {
+            const Placement& placement = placements_[at];
+            lowest = std::min(
+                {lowest, placement.at, placement.position(inputs_[at].first_marker.value_or(placement.origin), rate_)});
+        }
+        for (Placement& placement : placements_) {
+            placement.at -= lowest;
+        }
+        lifted_ -= lowest;
+        return -lowest;
+    }
+
+    [[nodiscard]] Clock wall_clock() const {
+        if (!keeps_ticks_) {
+            const bool known = alignment_.mode == Mode::wall || alignment_.mode == Mode::mtime;
+            return {rate_, static_cast<Ticks>(lifted_), 0, known ? std::optional(earliest_fix_) : std::nullopt};
+        }
+        // All inputs are on one clock, so one fix serves them all.
+        for (std::size_t at = 0; at < inputs_.size(); ++at) {
+            if (const auto fix = wall_clock_fix(alignment_.mode, inputs_[at])) {
+                return {rate_, static_cast<Ticks>(placements_[at].position(fix->first, rate_)), 0, fix->second};
+            }
+        }
+        return {rate_, static_cast<Ticks>(placements_[0].position(inputs_[0].clock.offset, rate_)), 0, std::nullopt};
+    }
+
+    const Alignment& alignment_;
+    const Inputs& inputs_;
+    std::uint64_t rate_;
+    bool keeps_ticks_;
+    Nanoseconds earliest_fix_ = std::numeric_limits<Nanoseconds>::max();
+    std::vector<Placement> placements_;
+    Wide lifted_ = 0;
+};
+
+} // namespace
+
+Alignment Alignment::parse(std::string_view text) {
+    const std::string lower = lower_case(text);
+    if (lower.starts_with(region_prefix) && text.size() > region_prefix.size()) {
+        return {Mode::region, std::string(text.substr(region_prefix.size()))};
+    }
+    const auto* const found = std::find(mode_names.begin(), mode_names.end(), lower);
+    if (found == mode_names.end() || *found == region_prefix) {
+        fail<UsageError>("'{}' is no alignment; choose auto, wall, raw, start, mtime, messages or region:NAME.", text);
+    }
+    return {static_cast<Mode>(found - mode_names.begin()), ""};
+}
+
+std::string Alignment::name() const {
+    return std::string(mode_names.at(static_cast<std::size_t>(mode))) + region;
+}
+
+Alignment choose(Alignment asked, const Inputs& inputs, Findings& findings) {
+    const auto without =
+        std::find_if(inputs.begin(), inputs.end(), [](const InputTime& input) { return !input.clock.wall_clock(); });
+    if (asked.mode == Mode::wall && without != inputs.end()) {
+        fail("{0} has no wall-clock time, which --align wall needs.\n  Give it one with --origin {0}=DATE, or use "
+             "--align mtime.",
+             without->label);
+    }
+    if (asked.mode != Mode::automatic) {
+        return asked;
+    }
+    if (without == inputs.end()) {
+        return {Mode::wall, ""};
+    }
+    if (inputs.size() == 1) {
+        return {Mode::raw, ""};
+    }
+    if (on_one_host(inputs) && rates_agree(inputs)) {
+        findings.note(
+            Severity::notice, "",
+            fmt::format("all inputs begin on {} and have one timer rate, so their ticks are taken as they are "
+                        "(--align raw). This assumes no reboot between them.",
+                        inputs[0].host));
+        return {Mode::raw, ""};
+    }
+    findings.note(
+        Severity::warning, "",
+        "the inputs share no clock, so they are laid over each other from their first events (--align start). "
+        "For their true order, use --align mtime, wall with --origin, raw, region:NAME or messages.");
+    return {Mode::start, ""};
+}
+
+Needs needs(Mode mode, const Inputs& inputs) {
+    if (mode == Mode::mtime || (mode == Mode::raw && !rates_agree(inputs))) {
+        return Needs::first_and_last;
+    }
+    const bool stays = (inputs.size() == 1 || mode == Mode::raw) &&
+                       all_inputs(inputs, [](const InputTime& input) { return input.shift >= 0; });
+    return stays ? Needs::nothing : Needs::first;
+}
+
+TimeAxis place(const Alignment& alignment, const Inputs& inputs, Findings& findings) {
+    for (const InputTime& input : inputs) {
+        if (alignment.mode == Mode::region && !input.landmark) {
+            fail("{} never leaves a region called '{}', which --align {} needs in every input.", input.label,
+                 alignment.region, alignment.name());
+        }
+    }
+    return Placer(alignment, inputs).finish(findings);
+}
+
+void note_lonely_inputs(const std::vector<Span>& spans, const std::vector<std::string>& labels, Findings& findings) {
+    std::vector<std::size_t> order;
+    for (std::size_t input = 0; input < spans.size(); ++input) {
+        if (!spans[input].empty()) {
+            order.push_back(input);
+        }
+    }
+    std::sort(order.begin(), order.end(),
+              [&](std::size_t a, std::size_t b) { return spans[a].first < spans[b].first; });
+    Span before;
+    for (std::size_t at = 0; at < order.size() && order.size() > 1; ++at) {
+        const Span& span = spans[order[at]];
+        if ((before.empty() || before.last < span.first) &&
+            (at + 1 == order.size() || span.last < spans[order[at + 1]].first)) {
+            findings.note(Severity::notice, labels.at(order[at]), "no overlap in time with any other input.");
+        }
+        before.include(span);
+    }
+}
+
+} // namespace froom::clock

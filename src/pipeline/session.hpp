@@ -1,0 +1,60 @@
+#pragma once
+
+#include "analysis/context.hpp"
+#include "froom/ranks.hpp"
+
+#include <chrono>
+
+namespace froom {
+parallel::World& world_of(const Ranks& ranks);
+}
+
+namespace froom::pipeline {
+
+/// One run of a command: the ranks, what they have to say, and how long each phase took.
+class Session {
+public:
+    /// Collective: calls `work(session)`. It returns on all ranks or throws on all, and the findings are shown.
+    static void run(const Ranks& ranks, bool strict, bool quiet, const std::function<void(Session&)>& work);
+
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session();
+
+    Context context() { return {world, findings}; }
+
+    /// Collective: ends the current phase and starts another. With `bytes`, this rank's share of the reading to come,
+    /// progress is shown.
+    void phase(const std::string& name, std::uint64_t bytes = 0);
+    /// Collective: shows the findings of all ranks, once each. Under --strict, throws if there is a warning.
+    void publish();
+
+    /// On the root: all that was shown, or would have been but for --quiet.
+    [[nodiscard]] const Findings& published() const { return published_; }
+    /// On the root: the seconds of each phase so far.
+    [[nodiscard]] const std::vector<std::pair<std::string, double>>& phases() const { return phases_; }
+    [[nodiscard]] double seconds() const;
+
+    parallel::World& world;
+    /// This rank's, since the last `publish`.
+    Findings findings;
+
+private:
+    using Time = std::chrono::steady_clock::time_point;
+    class Progress;
+
+    Session(parallel::World& ranks, bool strict, bool quiet);
+
+    bool strict_;
+    bool quiet_;
+    Findings published_;
+    std::unique_ptr<Progress> progress_;
+    std::vector<std::pair<std::string, double>> phases_;
+    Time started_ = std::chrono::steady_clock::now();
+    Time phase_started_ = started_;
+};
+
+/// "notice", "warning" or "lost".
+const char* name_of(Severity severity);
+
+} // namespace froom::pipeline
