@@ -8,6 +8,8 @@ namespace froom::parallel {
 /// since starting it takes longer than a small merge.
 class Launch {
 public:
+    /// Throws UsageError if the launcher started several processes that this MPI cannot connect. The error has
+    /// text in only one of them.
     Launch();
     Launch(const Launch&) = delete;
     Launch& operator=(const Launch&) = delete;
