@@ -1,0 +1,14 @@
+#pragma once
+
+// OTF2's enumerators in lower case. A value newer than these lists is given as its number.
+
+#include <string>
+
+namespace froom::sinks::data {
+
+std::string location_type_name(unsigned type);
+std::string paradigm_name(unsigned paradigm);
+std::string role_name(unsigned role);
+std::string metric_mode_name(unsigned mode);
+
+} // namespace froom::sinks::data

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "io/spool.hpp"
+#include "parallel/world.hpp"
+#include "sinks/export/schema.hpp"
+
+namespace froom::sinks::data {
+
+/// A table is cut into chunks by row number alone, so its encoding never depends on the ranks.
+inline constexpr std::size_t chunk_rows = std::size_t{1} << 15U;
+
+/// Consecutive rows of a table.
+struct Chunk {
+    const Schema& schema;
+    std::uint64_t table_rows = 0;
+    std::uint64_t first = 0;
+    Bytes bytes;
+
+    [[nodiscard]] std::size_t size() const { return bytes.size() / schema.row_size; }
+
+    template <class Row>
+    [[nodiscard]] Row row(std::size_t at) const {
+        Row found;
+        std::memcpy(&found, bytes.data() + at * sizeof found, sizeof found);
+        return found;
+    }
+
+    /// The bits of a cell. A narrow one that is UNDEFINED has all 64 set.
+    [[nodiscard]] std::uint64_t cell(std::size_t at, const Column& column) const {
+        const char* from = bytes.data() + at * schema.row_size + column.offset;
+        if (column.size == sizeof(std::uint32_t)) {
+            std::uint32_t narrow = 0;
+            std::memcpy(&narrow, from, sizeof narrow);
+            return narrow == undefined32 ? undefined64 : narrow;
+        }
+        std::uint64_t wide = 0;
+        std::memcpy(&wide, from, sizeof wide);
+        return wide;
+    }
+};
+
+/// A chunk in the form of a file format, in as many parts as that likes.
+using Encoded = std::vector<Bytes>;
+
+/// The rows of one table, spread over the ranks. They come in runs, and the table is its runs by ascending key.
+class Rows {
+public:
+    explicit Rows(const Schema& schema) : schema_(schema) {}
+
+    /// A rank adds rows by ascending key, and no two ranks use the same key. Returns a handle for `replace`.
+    template <class Row>
+    std::uint64_t add(std::uint64_t key, const Row& row) {
+        if (runs_.empty() || runs_.back().key != key) {
+            runs_.push_back({key, 0, 0});
+        }
+        ++runs_.back().rows;
+        spool_.append(&row, sizeof row);
+        return spool_.size() - sizeof row;
+    }
+
+    template <class Row>
+    void replace(std::uint64_t handle, const Row& row) {
+        spool_.replace(handle, &row, sizeof row);
+    }
+
+    /// Collective, after the last `add`: numbers the rows, and returns how many there are.
+    std::uint64_t number(parallel::World& world);
+
+    /// Collective, after `number`: the ranks take turns to encode the chunks, and the root writes them in order, each
+    /// with the number of its first row.
+    void deliver(parallel::World& world, const std::function<Encoded(const Chunk&)>& encode,
+                 const std::function<void(std::uint64_t, const Encoded&)>& write) const;
+
+private:
+    struct Run {
+        std::uint64_t key = 0;
+        std::uint64_t rows = 0;
+        std::uint64_t first = 0; // within the table
+    };
+    /// Rows for one chunk, each stretch with the number of its first.
+    using Stretches = std::vector<std::pair<std::uint64_t, Bytes>>;
+    /// How far a rank has got in its own rows.
+    struct Cursor {
+        std::size_t run = 0;
+        std::uint64_t rows_of_run = 0;
+        std::uint64_t offset = 0;
+    };
+
+    /// This rank's rows between `begin` and `end`, by chunk, counted from `begin`.
+    std::map<int, Stretches> take(Cursor& cursor, std::uint64_t begin, std::uint64_t end) const;
+    [[nodiscard]] Chunk assemble(std::uint64_t first, const std::map<int, Stretches>& inbox) const;
+
+    const Schema& schema_;
+    io::Spool spool_;
+    std::vector<Run> runs_;
+    std::uint64_t total_ = 0;
+};
+
+} // namespace froom::sinks::data
