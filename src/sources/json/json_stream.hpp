@@ -1,0 +1,60 @@
+#pragma once
+
+#include "model/stream.hpp"
+#include "sources/json/json_cursor.hpp"
+#include "sources/text_input.hpp"
+
+#include <exception>
+
+namespace froom::sources::json {
+
+/// A JSON file of any size, read one record at a time through a window that holds at least that record.
+class Stream {
+public:
+    Stream(std::string path, Pass& pass);
+
+    /// Calls `read(cursor)` and moves past what it took. If the window ends first, `read` is called again with a
+    /// larger one, so it must take all that it needs before it acts.
+    template <class Read>
+    auto record(Read&& read) {
+        for (;;) {
+            try {
+                Cursor cursor(std::string_view(window_).substr(taken_));
+                const auto result = read(cursor);
+                taken_ += cursor.offset();
+                return result;
+            } catch (const Fault& fault) {
+                if (fault.cause != Fault::Cause::text_ends || !widen()) {
+                    report(fault);
+                }
+            }
+        }
+    }
+
+    /// Whether only blanks are left in the file.
+    bool at_end();
+    bool take(char wanted) {
+        return record([&](Cursor& cursor) { return cursor.take(wanted); });
+    }
+    /// Takes the comma after an element, unless `closer` follows.
+    void end_element(char closer);
+    void expect_end();
+
+private:
+    /// False at the end of the file.
+    bool widen();
+    [[noreturn]] void report(const Fault& fault) const;
+    [[nodiscard]] std::string place(std::size_t offset) const;
+
+    TextInput input_;
+    Pass& pass_;
+    std::string window_;
+    std::size_t taken_ = 0;
+    std::uint64_t bytes_before_ = 0;
+    std::uint64_t lines_before_ = 0;
+    std::uint64_t reported_ = 0;
+    /// Held back until the text before it is used up.
+    std::exception_ptr damage_;
+};
+
+} // namespace froom::sources::json

@@ -1,0 +1,109 @@
+#include "sources/log/catalog.hpp"
+
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
+
+namespace froom::sources::logs {
+namespace {
+
+bool is_plain_ascii(std::string_view bytes) {
+    // NUL wraps around, and so sets the high bit as all that is not ASCII does.
+    unsigned char seen = 0;
+    for (const char c : bytes) {
+        seen |= static_cast<unsigned char>(c | (c - 1));
+    }
+    return seen < 0x80;
+}
+
+std::string repaired_text(std::string_view bytes) {
+    std::string text;
+    while (!bytes.empty()) {
+        rapidjson::MemoryStream in(bytes.data(), bytes.size());
+        unsigned code_point = 0;
+        const bool good = rapidjson::UTF8<>::Decode(in, &code_point) && code_point != 0;
+        text += good ? bytes.substr(0, in.Tell()) : "\uFFFD";
+        bytes.remove_prefix(good ? in.Tell() : 1);
+    }
+    return text;
+}
+
+/// The entry for a key, which `make` gives at its first use.
+template <class Map, class Key, class Make>
+auto find_or_make(Map& map, const Key& key, Make make) {
+    auto& known = map[key];
+    if (!known.defined()) {
+        known = make();
+    }
+    return known;
+}
+
+} // namespace
+
+Ref<String> Catalog::text(std::string_view bytes) {
+    shortened_ += bytes.size() > longest_text ? 1U : 0U;
+    bytes = bytes.substr(0, longest_text);
+    if (is_plain_ascii(bytes)) {
+        return definitions.strings.intern(bytes);
+    }
+    const std::string repaired = repaired_text(bytes);
+    repaired_ += repaired != bytes ? 1U : 0U;
+    return definitions.strings.intern(repaired);
+}
+
+Ref<Region> Catalog::region(std::string_view name, std::string_view description) {
+    return region(name, description, [](Region&) {});
+}
+
+Ref<Attribute> Catalog::attribute(std::string_view name, OTF2_Type type) {
+    const Ref<String> ref = text(name);
+    return find_or_make(attributes_, key_of(ref, type), [&] {
+        return definitions.attributes.add({ref, text(""), type});
+    });
+}
+
+Ref<Parameter> Catalog::parameter(std::string_view name) {
+    const Ref<String> ref = text(name);
+    return find_or_make(parameters_, ref, [&] {
+        return definitions.parameters.add({ref, OTF2_PARAMETER_TYPE_STRING});
+    });
+}
+
+Ref<MetricMember> Catalog::member(std::string_view name, OTF2_MetricMode mode, OTF2_Type type, std::string_view unit,
+                                  int exponent) {
+    const Ref<String> ref = text(name);
+    return find_or_make(members_, key_of(ref, std::uint32_t{mode} << 8U | type), [&] {
+        return definitions.metric_members.add(
+            {ref, text(""), OTF2_METRIC_TYPE_OTHER, mode, type, OTF2_BASE_DECIMAL, exponent, text(unit)});
+    });
+}
+
+Ref<Metric> Catalog::metric(const std::vector<Ref<MetricMember>>& members) {
+    return find_or_make(metrics_, members, [&] {
+        return definitions.metrics.add({members, OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_ABSTRACT});
+    });
+}
+
+Ref<Metric> Catalog::gauge(std::string_view name, OTF2_MetricMode mode) {
+    return find_or_make(gauges_, key_of(text(name), mode),
+                        [&] { return metric({member(name, mode, OTF2_TYPE_DOUBLE)}); });
+}
+
+Ref<SystemTreeNode> Catalog::root() {
+    return definitions.nodes.size() == 0 ? add_node("machine", "machine", {}) : Ref<SystemTreeNode>(0);
+}
+
+Ref<SystemTreeNode> Catalog::host(std::string_view name) {
+    return find_or_make(hosts_, text(name), [&] { return add_node(name, "node", root()); });
+}
+
+Ref<SystemTreeNode> Catalog::add_node(std::string_view name, std::string_view class_name, Ref<SystemTreeNode> parent) {
+    return definitions.nodes.add({text(name), text(class_name), parent});
+}
+
+void Catalog::report(Findings& findings, const std::string& subject) const {
+    findings.count(Severity::warning, subject, "texts with a NUL or bytes that are not UTF-8, replaced by U+FFFD",
+                   repaired_);
+    findings.count(Severity::warning, subject, "texts longer than 1 MiB, cut to that", shortened_);
+}
+
+} // namespace froom::sources::logs

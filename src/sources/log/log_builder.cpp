@@ -1,0 +1,165 @@
+#include "sources/log/log_builder.hpp"
+
+#include "model/text.hpp"
+#include "model/time_text.hpp"
+#include "sources/log/lanes.hpp"
+
+namespace froom::sources::logs {
+
+bool is_usable_time(Nanoseconds time) {
+    constexpr Nanoseconds limit = Nanoseconds{1} << 62U;
+    return time > -limit && time < limit;
+}
+
+std::optional<Nanoseconds> parse_time(std::string_view text, int exponent) {
+    const auto time = parse_decimal(text, exponent);
+    return time && is_usable_time(*time) ? time : std::nullopt;
+}
+
+void LogBuilder::attribute(std::string_view name, Value value) {
+    const Ref<Attribute> ref = catalog.attribute(name, value.type);
+    if (ref.id >= last_use_.size()) {
+        last_use_.resize(ref.id + 1);
+    }
+    if (std::exchange(last_use_[ref.id], notes_.count()) == notes_.count()) {
+        count(Severity::warning, "attributes that their event has already, skipped");
+    } else if (!notes_.add(ref, value)) {
+        count(Severity::warning, surplus_attributes);
+    }
+}
+
+void LogBuilder::slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end) {
+    reach(start);
+    reach(end);
+    items_.add({start, end, notes_.seal(), 0, track, region.id, Family::none, Item::Kind::slice});
+}
+
+Item LogBuilder::begin_apart(TrackId track, Ref<Region> region, Nanoseconds start) {
+    reach(start);
+    return {start, start, notes_.seal(), 0, track, region.id, pairing_.new_family(), Item::Kind::slice};
+}
+
+void LogBuilder::end_apart(Item slice, Nanoseconds end) {
+    reach(end);
+    slice.end = end;
+    slice.detail = static_cast<std::uint64_t>(notes_.seal());
+    items_.add(slice);
+}
+
+void LogBuilder::instant(TrackId track, Nanoseconds time, std::string_view kind, std::string_view text) {
+    reach(time);
+    items_.add({time, time, notes_.seal(), catalog.text(text).id, track, catalog.parameter(kind).id, Family::none,
+                Item::Kind::instant});
+}
+
+void LogBuilder::sample(TrackId track, Nanoseconds time, Ref<Metric> metric, Family family) {
+    reach(time);
+    items_.add({time, time, notes_.seal(), 0, track, tree.recorded_on(track, metric).id, family, Item::Kind::sample});
+}
+
+void LogBuilder::edge(Edge edge) {
+    reach(edge.time);
+    edge.note = notes_.seal();
+    pairing_.add(edge);
+}
+
+void LogBuilder::reach(Nanoseconds time) {
+    first_ = std::min(first_, time);
+    last_ = std::max(last_, time);
+}
+
+void LogBuilder::count(Severity severity, std::string_view text, std::uint64_t amount) {
+    pass_.findings.count(severity, request_.label, text, amount);
+}
+
+void LogBuilder::note(Severity severity, std::string text) {
+    pass_.findings.note(severity, request_.label, std::move(text));
+}
+
+void LogBuilder::survive(const Damage& damage) {
+    if (!request_.salvage) {
+        throw Damage(damage);
+    }
+    note(Severity::loss, fmt::format("{} What comes before that place is kept.", damage.cause()));
+}
+
+void LogBuilder::survive_line(const std::string& path, std::uint64_t line, std::string_view cause) {
+    if (!request_.salvage) {
+        throw Damage(fmt::format("{}, line {}: {}.", path, line, cause), "--salvage skips such lines.");
+    }
+    count(Severity::loss, "lines that cannot be read, skipped");
+}
+
+Trace LogBuilder::finish(const Format& format, std::optional<Nanoseconds> epoch) {
+    const Pairing::Outcome outcome = pairing_.finish(last_, notes_.seal());
+    report(outcome, format);
+    const Nanoseconds origin = std::min<Nanoseconds>(first_, 0);
+    if (origin < 0) {
+        note(Severity::notice, fmt::format("its times begin {} before 0, so all are moved by that much",
+                                           format_duration(static_cast<double>(-origin) * 1e-9)));
+    }
+    lay_out(origin, format);
+
+    Trace trace;
+    trace.streams = tree.define(request_.label, outcome.ranks, format.flow + "s");
+    catalog.report(pass_.findings, request_.label);
+    trace.definitions = std::move(catalog.definitions);
+    trace.anchor.creator = format.creator;
+    Extent extent;
+    for (const Stream& stream : trace.streams) {
+        extent.include(stream.events->extent(pass_));
+    }
+    trace.definitions.clock = clock(origin, epoch).covering(extent.span);
+    return trace;
+}
+
+void LogBuilder::report(const Pairing::Outcome& outcome, const Format& format) {
+    count(format.unfinished, format.slice + "s still open at the end of the log, ended there",
+          outcome.unfinished_slices);
+    count(Severity::warning, format.slice + " ends without a begin, skipped", outcome.stray_ends);
+    count(Severity::warning, format.flow + " starts without an end, skipped", outcome.unreceived);
+    count(Severity::warning, format.flow + " ends without a start, skipped", outcome.unsent);
+    count(Severity::notice, format.flow + "s that end before they start", outcome.backward_messages);
+}
+
+void LogBuilder::lay_out(Nanoseconds origin, const Format& format) {
+    constexpr std::uint64_t items_between_checks = 1U << 18U;
+    std::uint64_t done = 0;
+    std::uint64_t moved = 0;
+    for (auto item = items_.next(); item;) {
+        Lanes lanes(notes_, origin);
+        const TrackId track = item->track;
+        for (; item && item->track == track; item = items_.next()) {
+            lanes.add(*item);
+            if (++done % items_between_checks == 0) {
+                pass_.advance(0);
+            }
+        }
+        tree[track].lanes = lanes.finish();
+        moved += lanes.moved();
+    }
+    count(Severity::notice, format.slice + "s on an extra lane, because of overlaps that do not nest", moved);
+    if (done == 0) {
+        // Readers refuse an archive without a location.
+        note(Severity::warning, "it holds no events");
+        tree.add(Track{tree.add(Process{"Empty log"}),
+                       "Empty log",
+                       OTF2_LOCATION_TYPE_CPU_THREAD,
+                       {},
+                       {std::make_shared<Spool>()}});
+    }
+}
+
+Clock LogBuilder::clock(Nanoseconds origin, std::optional<Nanoseconds> epoch) const {
+    Clock clock;
+    if (!empty()) {
+        clock.offset = static_cast<Ticks>(first_ - origin);
+        clock.realtime = clock.wall_clock();
+        if (!clock.realtime && epoch) {
+            clock.realtime = *epoch + first_;
+        }
+    }
+    return clock;
+}
+
+} // namespace froom::sources::logs

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "model/error.hpp"
+#include "sources/log/pairing.hpp"
+#include "sources/log/tree.hpp"
+#include "sources/source.hpp"
+
+namespace froom::sources::logs {
+
+/// A decimal time in units of 10^`exponent` ns. Nothing if it is no number, or so large that the distance between two
+/// times could overflow (146 years from 0).
+std::optional<Nanoseconds> parse_time(std::string_view text, int exponent);
+bool is_usable_time(Nanoseconds time);
+
+inline constexpr std::string_view surplus_attributes = "attributes beyond the first 1,024 of their event, skipped";
+
+/// What a format says of itself.
+struct Format {
+    std::string creator;
+    /// Its words for a slice and a flow, in the singular.
+    std::string slice = "slice";
+    std::string flow = "flow";
+    /// How much it means that a slice never ends.
+    Severity unfinished = Severity::warning;
+};
+
+/// Makes a trace of the slices, instants, samples and flows of a log, which may come in any order.
+///
+/// Attributes and metric values are given first, and belong to the event that is added next.
+class LogBuilder {
+public:
+    LogBuilder(const Request& request, Pass& pass) : request_(request), pass_(pass) {}
+
+    void attribute(std::string_view name, Value value);
+    void attribute(std::string_view name, std::string_view text) { attribute(name, Value::of(catalog.text(text))); }
+    void value(Value value) { notes_.add({}, value); }
+
+    void slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end);
+    /// A slice that shares its lane with no other. Its attributes are given before `begin_apart`, and then come its
+    /// samples, in the family of the slice, and `end_apart`.
+    Item begin_apart(TrackId track, Ref<Region> region, Nanoseconds start);
+    void end_apart(Item slice, Nanoseconds end);
+    void instant(TrackId track, Nanoseconds time, std::string_view kind, std::string_view text);
+    void sample(TrackId track, Nanoseconds time, Ref<Metric> metric, Family family = Family::none);
+    /// Its note is set here.
+    void edge(Edge edge);
+    /// The key of the slices that nest on a track.
+    static Digest key_of(TrackId track) { return {static_cast<std::uint64_t>(track), 0}; }
+
+    /// Extends the span of the log, at whose end the open slices end.
+    void reach(Nanoseconds time);
+    [[nodiscard]] bool empty() const { return first_ > last_; }
+    [[nodiscard]] Nanoseconds last() const { return last_; }
+
+    void count(Severity severity, std::string_view text, std::uint64_t amount = 1);
+    void note(Severity severity, std::string text);
+    /// Notes a loss under --salvage, and throws the damage otherwise.
+    void survive(const Damage& damage);
+    /// The same for a line that the reader can step over.
+    void survive_line(const std::string& path, std::uint64_t line, std::string_view cause);
+
+    /// `epoch` is the wall-clock time of time 0, if the log gives it.
+    Trace finish(const Format& format, std::optional<Nanoseconds> epoch = {});
+
+    Catalog catalog;
+    Tree tree{catalog};
+
+private:
+    void report(const Pairing::Outcome& outcome, const Format& format);
+    void lay_out(Nanoseconds origin, const Format& format);
+    [[nodiscard]] Clock clock(Nanoseconds origin, std::optional<Nanoseconds> epoch) const;
+
+    const Request& request_;
+    Pass& pass_;
+    Notes notes_;
+    Items items_;
+    Pairing pairing_{catalog.definitions, items_};
+    /// For each attribute, the number of the note that has it last.
+    std::vector<std::uint64_t> last_use_;
+    Nanoseconds first_ = std::numeric_limits<Nanoseconds>::max();
+    Nanoseconds last_ = std::numeric_limits<Nanoseconds>::min();
+};
+
+} // namespace froom::sources::logs

@@ -1,0 +1,104 @@
+#include "sources/log/spool.hpp"
+
+#include "io/file.hpp"
+#include "model/error.hpp"
+#include "sources/log/notes.hpp"
+
+#include <mutex>
+
+namespace froom::sources::logs {
+
+class SpoolFile {
+public:
+    /// The file goes with its last user.
+    static std::shared_ptr<SpoolFile> shared() {
+        static std::mutex mutex;
+        static std::weak_ptr<SpoolFile> current;
+        const std::lock_guard lock(mutex);
+        auto file = current.lock();
+        if (!file) {
+            current = file = std::make_shared<SpoolFile>();
+        }
+        return file;
+    }
+
+    /// Returns where the bytes went.
+    std::uint64_t append(std::string_view bytes) {
+        const std::lock_guard lock(mutex_);
+        const std::uint64_t offset = file_.size();
+        file_.write(bytes);
+        return offset;
+    }
+
+    void read(std::uint64_t offset, std::string& bytes) const {
+        if (file_.read_at(offset, bytes.data(), bytes.size()) != bytes.size()) {
+            fail("{} has lost data.", file_.path());
+        }
+    }
+
+private:
+    std::mutex mutex_;
+    io::File file_ = io::File::scratch();
+};
+
+Spool::Spool() : file_(SpoolFile::shared()) {}
+
+void Spool::put(EventType type, Ticks time, std::initializer_list<std::uint64_t> fields, std::string_view note) {
+    constexpr std::size_t segment_size = std::size_t{1} << 16U;
+    std::array<char, 1 + 10 * (1 + max_event_fields)> head; // only what is written below is read
+    head[0] = static_cast<char>(type);
+    char* end = put_varint(&head[1], time - extent_.span.last);
+    for (const std::uint64_t field : fields) {
+        end = put_varint(end, field);
+    }
+    unwritten_.append(head.data(), static_cast<std::size_t>(end - head.data())).append(note);
+    ++extent_.events;
+    extent_.span.include(time);
+    if (unwritten_.size() >= segment_size) {
+        flush();
+    }
+}
+
+void Spool::flush() {
+    if (!unwritten_.empty()) {
+        segments_.push_back({file_->append(unwritten_), unwritten_.size()});
+        unwritten_.clear();
+    }
+}
+
+void Spool::finish() {
+    flush();
+    unwritten_.shrink_to_fit();
+}
+
+void Spool::read(EventSink& sink, Pass& pass) const {
+    std::string bytes;
+    Event event;
+    Ticks time = 0;
+    for (auto segment = segments_.begin(); segment != segments_.end() && !sink.satisfied(); ++segment) {
+        bytes.resize(segment->size);
+        file_->read(segment->offset, bytes);
+        for (const char* from = bytes.data(); from != bytes.data() + bytes.size();) {
+            event.type = static_cast<EventType>(*from++);
+            event.time = time += take_varint(from);
+            std::generate_n(event.fields.begin(), event.spec().count, [&] { return take_varint(from); });
+            Notes::unpack(from, event);
+            sink.put(event);
+        }
+        pass.advance(bytes.size());
+    }
+}
+
+std::optional<Ticks> Spool::first_time(Pass&) const {
+    return extent_.span.empty() ? std::nullopt : std::optional(extent_.span.first);
+}
+
+std::uint64_t Spool::bytes() const {
+    std::uint64_t sum = 0;
+    for (const Segment& segment : segments_) {
+        sum += segment.size;
+    }
+    return sum;
+}
+
+} // namespace froom::sources::logs

@@ -1,0 +1,99 @@
+#include "sources/source.hpp"
+
+#include "model/text.hpp"
+#include "sources/chrome/chrome_source.hpp"
+#include "sources/json/json_cursor.hpp"
+#include "sources/metrics/metric_source.hpp"
+#include "sources/paje/header.hpp"
+#include "sources/paje/paje_source.hpp"
+#include "sources/spark/spark_source.hpp"
+#include "sources/text_input.hpp"
+
+#include <filesystem>
+
+namespace froom::sources {
+namespace {
+
+enum class Content : std::uint8_t { chrome, spark, paje, other };
+
+/// An object is an event of Spark's if it has the member "Event". Any other JSON is left to the Chrome reader, which
+/// says what is missing from it.
+Content json_content_of(std::string_view head) {
+    json::Cursor cursor(head);
+    Content content = Content::other;
+    try {
+        if (cursor.take('[')) {
+            return cursor.at_end() || cursor.take('{') || cursor.take(']') ? Content::chrome : Content::other;
+        }
+        if (cursor.take('{') && (cursor.at_end() || cursor.peek() == '"' || cursor.peek() == '}')) {
+            content = Content::chrome;
+            for (std::string_view key; (key = cursor.key()) != "traceEvents"; cursor.end_element('}')) {
+                if (key == "Event") {
+                    return Content::spark;
+                }
+                cursor.value();
+            }
+        }
+    } catch (const json::Fault&) {
+        // The object or the head has ended.
+    }
+    return content;
+}
+
+Content content_of(std::string_view head) {
+    return paje::begins_with_header(head) ? Content::paje : json_content_of(head);
+}
+
+/// Refuses what no reader would make sense of. CSV may be in UTF-16, so that is left to its reader.
+void refuse_unreadable(const std::string& path, std::string head) {
+    constexpr std::string_view known =
+        "An input is an OTF2 archive, Chrome trace JSON, a Spark event log, a Pajé trace, CSV, or a profile of Slurm "
+        "or ADIOS2.";
+    if (trimmed(head).empty()) {
+        fail("{} is empty.\n  {}", path, known);
+    }
+    if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
+        std::erase(head, '\0');
+        if (content_of(std::string_view(head).substr(2)) != Content::other) {
+            fail("{} is in UTF-16, and this kind of log must be UTF-8.\n  `iconv -f UTF-16 -t UTF-8` converts it.",
+                 path);
+        }
+        return;
+    }
+    const auto controls = std::count_if(head.begin(), head.end(), [](char c) { return c > 0 && c < '\t'; });
+    if (static_cast<std::size_t>(controls) > head.size() / 100) {
+        fail("{} is a binary file of a kind that froom-mpi does not read.\n  {}", path, known);
+    }
+}
+
+} // namespace
+
+bool is_source_folder(const std::string& path) {
+    return is_rolling_spark_log(path);
+}
+
+Trace read_source(const Request& request, Pass& pass) {
+    if (std::error_code error; std::filesystem::is_directory(request.path, error)) {
+        if (!is_source_folder(request.path)) {
+            fail("{} is a folder, and not a rolling Spark log.\n  Name the files in it.", request.path);
+        }
+        return read_spark_log(request, pass);
+    }
+    const std::string head = read_head(request.path);
+    if (is_certainly_metrics(head)) {
+        return read_metrics(request, "", pass);
+    }
+    switch (content_of(without_byte_order_mark(head))) {
+    case Content::chrome:
+        return read_chrome_trace(request, pass);
+    case Content::spark:
+        return read_spark_log(request, pass);
+    case Content::paje:
+        return read_paje_trace(request, pass);
+    default:
+        refuse_unreadable(request.path, head);
+        return read_metrics(request, "", pass);
+    }
+}
+
+} // namespace froom::sources

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "sources/json/json_cursor.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace froom::sources::spark {
+
+/// The members of one JSON object, whose own members stay text until they are asked for.
+class Object {
+public:
+    using Member = std::pair<std::string_view, json::Token>;
+
+    /// The text must outlive this. Throws json::Fault unless it is one object.
+    explicit Object(std::string_view text) : cursor_(text) {
+        cursor_.members([&](std::string_view key) { members_.emplace_back(key, cursor_.value()); });
+        if (!cursor_.at_end()) {
+            cursor_.fail_expecting("the end of the line");
+        }
+    }
+    Object(const Object&) = delete;
+    Object& operator=(const Object&) = delete;
+    ~Object() = default;
+
+    /// Absent if the member is missing or null.
+    json::Token operator[](std::string_view key) const {
+        const auto found = std::find_if(begin(), end(), [&](const Member& member) { return member.first == key; });
+        return found != end() && found->second.present() ? found->second : json::Token();
+    }
+    /// Empty if the member is no object.
+    [[nodiscard]] Object object(std::string_view key) const {
+        const json::Token member = (*this)[key];
+        return Object(member.kind == json::Token::Kind::object ? member.text : "{}");
+    }
+
+    [[nodiscard]] std::vector<Member>::const_iterator begin() const { return members_.begin(); }
+    [[nodiscard]] std::vector<Member>::const_iterator end() const { return members_.end(); }
+
+private:
+    json::Cursor cursor_;
+    std::vector<Member> members_;
+};
+
+} // namespace froom::sources::spark
