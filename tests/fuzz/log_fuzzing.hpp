@@ -1,0 +1,57 @@
+#pragma once
+
+#include "io/file.hpp"
+#include "model/error.hpp"
+#include "sources/source.hpp"
+
+#include <cstdlib>
+
+namespace froom::test {
+
+inline void demand(bool condition) {
+    if (!condition) {
+        std::abort();
+    }
+}
+
+/// Times never step back, calls nest, and every reference leads to a definition.
+inline void demand_sound(const Stream& stream, const Definitions& definitions) {
+    Pass pass;
+    Ticks now = definitions.clock.offset;
+    std::vector<Ref<Region>> open;
+    for_each_event(*stream.events, pass, [&](Event& event) {
+        demand(event.time >= std::exchange(now, event.time));
+        map_event_refs(event, [&](Kind kind, std::uint64_t id) {
+            demand(id < definitions.count(kind));
+            return id;
+        });
+        if (event.type == EventType::Enter) {
+            open.push_back(event.ref<Region>());
+        } else if (event.type == EventType::Leave) {
+            demand(!open.empty() && open.back() == event.ref<Region>());
+            open.pop_back();
+        }
+    });
+    demand(open.empty() && now <= definitions.clock.offset + definitions.clock.length);
+}
+
+/// Any bytes give an Error or a sound trace.
+inline int fuzz_log(Trace (*read)(const sources::Request&, Pass&), const std::uint8_t* data, std::size_t size) {
+    io::File file = io::File::scratch();
+    file.write(data, size);
+    sources::Request request{fmt::format("/proc/self/fd/{}", file.descriptor()), "log"};
+    request.salvage = true;
+    Pass pass;
+    Trace trace;
+    try {
+        trace = read(request, pass);
+    } catch (const Error&) {
+        return 0;
+    }
+    for (const Stream& stream : trace.streams) {
+        demand_sound(stream, trace.definitions);
+    }
+    return 0;
+}
+
+} // namespace froom::test
