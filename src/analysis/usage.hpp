@@ -1,0 +1,61 @@
+#pragma once
+
+#include "analysis/context.hpp"
+
+namespace froom::analysis {
+
+/// A set of definitions.
+class Usage {
+public:
+    void add(Kind kind, std::uint64_t id) {
+        auto& marks = marks_[index_of(kind)];
+        if (id < marks.size()) {
+            marks[id] = Mark::used;
+        } else if (id < undefined32) {
+            marks.resize(id + 1);
+            marks[id] = Mark::used;
+        }
+    }
+    /// Adds all that an event refers to, and leaves the event as it is.
+    void add(Event& event) {
+        if (is_plain_call(event)) {
+            add(Kind::region, event.fields[0]);
+        } else {
+            add_references(event);
+        }
+    }
+    void add(const Usage& other);
+
+    [[nodiscard]] bool has(Kind kind, std::uint64_t id) const {
+        const auto& marks = marks_[index_of(kind)];
+        return id < marks.size() && marks[id] == Mark::used;
+    }
+    template <class T>
+    [[nodiscard]] bool has(Ref<T> ref) const {
+        return has(T::kind, ref.id);
+    }
+    [[nodiscard]] bool includes(const Usage& other) const;
+
+    /// Most events are an Enter or a Leave whose only reference is the region in their first field.
+    static bool is_plain_call(const Event& event) {
+        return (event.type == EventType::Enter || event.type == EventType::Leave) && event.attributes.empty();
+    }
+
+    FROOM_FIELDS(marks_)
+
+private:
+    /// Not a character type, whose stores would make the compiler load everything again.
+    enum class Mark : std::uint8_t { unused, used };
+
+    void add_references(Event& event);
+
+    std::array<std::vector<Mark>, all_kinds> marks_;
+};
+
+/// What the events on this rank refer to. It reads them all.
+Usage survey_usage(parallel::World& world, const Trace& trace);
+
+/// Collective: the union over the ranks, on the root.
+Usage unite(parallel::World& world, Usage usage);
+
+} // namespace froom::analysis

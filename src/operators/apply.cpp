@@ -1,0 +1,78 @@
+#include "operators/apply.hpp"
+
+#include "operators/operators.hpp"
+#include "operators/transform.hpp"
+
+namespace froom::operators {
+namespace {
+
+/// Applies one step after another.
+class StepRunner {
+public:
+    StepRunner(Context context, Trace& trace, SideFiles& side_files)
+        : context_(context), trace_(trace), side_files_(side_files) {}
+
+    void operator()(const Cut& step) {
+        cut_if_due();
+        window_ = window_of(context_.world, step, trace_);
+    }
+    /// It overtakes a cut just before it, which then need not read the dropped locations.
+    void operator()(const Select& step) { select(context_, step, trace_, untidy_); }
+    void operator()(const Filter& step) {
+        cut_if_due();
+        filter(context_, step, trace_, untidy_);
+    }
+    void operator()(const Rename& step) { rename(context_, step, trace_, untidy_); }
+    void operator()(const Connect& step) {
+        cut_if_due();
+        connect(context_, step, trace_, untidy_);
+    }
+    void operator()(const Anonymize& step) {
+        settle();
+        anonymize(context_, step, trace_, side_files_);
+    }
+    void operator()(const Transform& step) {
+        settle();
+        add_transform(context_, step, trace_);
+    }
+
+    void settle() {
+        cut_if_due();
+        tidy(context_.world, trace_, std::exchange(untidy_, {}));
+    }
+
+private:
+    void cut_if_due() {
+        if (const auto window = std::exchange(window_, std::nullopt)) {
+            cut(context_, *window, trace_, untidy_);
+        }
+    }
+
+    Context context_;
+    Trace& trace_;
+    SideFiles& side_files_;
+    Untidy untidy_;
+    std::optional<Span> window_;
+};
+
+} // namespace
+
+void check(const Step& step) {
+    std::visit(
+        [](const auto& chosen) {
+            if constexpr (requires { validate(chosen); }) {
+                validate(chosen);
+            }
+        },
+        step);
+}
+
+void apply(Context context, const std::vector<Step>& steps, Trace& trace, SideFiles& side_files) {
+    StepRunner runner(context, trace, side_files);
+    for (const Step& step : steps) {
+        std::visit(runner, step);
+    }
+    runner.settle();
+}
+
+} // namespace froom::operators

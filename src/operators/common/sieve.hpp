@@ -1,0 +1,44 @@
+#pragma once
+
+#include "operators/common/context_tree.hpp"
+#include "operators/common/links.hpp"
+
+#include <unordered_set>
+
+namespace froom::operators {
+
+/// Keeps one location's events sound while some are dropped: the rest of a link goes with the event that opened it,
+/// and an unwind distance covers the frames that dropped events would have entered.
+class Sieve {
+public:
+    /// The tree must outlive this.
+    explicit Sieve(const ContextTree& contexts) : contexts_(contexts) {}
+
+    /// Takes every event in order, with the verdict on it, and says whether it stays.
+    bool admits(Event& event, bool condemned) {
+        if (event.type == EventType::Enter || event.type == EventType::Leave) {
+            return !condemned;
+        }
+        return admits_other(event, condemned);
+    }
+
+private:
+    bool admits_other(Event& event, bool condemned);
+    bool admits_link(const Event& event, bool condemned);
+    bool admits_rma_operation(const Event& event, bool condemned);
+    void follow_context(Event& event, bool condemned);
+
+    /// Whether each opener stayed. Only a dropped one starts an entry, except for RMA operations.
+    struct Fate {
+        bool stays = false;
+    };
+    OpenLinks<Fate> links_;
+    /// Dropped RMA operations whose remote completion may yet come, or never. The older half is forgotten.
+    std::array<std::unordered_set<LinkKey, LinkKey::Hash>, 2> completed_locally_;
+
+    const ContextTree& contexts_;
+    std::uint64_t context_ = undefined32;
+    bool context_skipped_ = false;
+};
+
+} // namespace froom::operators

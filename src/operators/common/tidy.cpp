@@ -1,0 +1,101 @@
+#include "operators/common/tidy.hpp"
+
+#include "operators/common/needed.hpp"
+#include "unify/arrange.hpp"
+#include "unify/unifier.hpp"
+
+namespace froom::operators {
+namespace {
+
+class RenumberingStage final : public Stage {
+public:
+    RenumberingStage(const Renumbering& renumbering, EventSink& next)
+        : renumbering_(renumbering), regions_(renumbering[Kind::region]), next_(next) {}
+
+    void put(Event& event) override {
+        if (!analysis::Usage::is_plain_call(event)) {
+            renumber(event);
+        } else if (event.fields[0] < regions_.size()) {
+            event.fields[0] = regions_[event.fields[0]];
+        }
+        next_.put(event);
+    }
+    [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }
+
+private:
+    [[gnu::noinline]] void renumber(Event& event) const {
+        std::erase_if(event.attributes, [&](const AttributeValue& entry) {
+            const auto kind = entry.value.target();
+            return kind && entry.value.bits != undefined_id(*kind) &&
+                   renumbering_(*kind, entry.value.bits) == undefined64;
+        });
+        map_event_refs(event, renumbering_);
+    }
+
+    const Renumbering& renumbering_;
+    std::span<const std::uint32_t> regions_;
+    EventSink& next_;
+};
+
+bool keeps_every_id(const std::vector<std::uint32_t>& ids) {
+    std::uint32_t expected = 0;
+    return std::all_of(ids.begin(), ids.end(), [&](std::uint32_t id) { return id == expected++; });
+}
+
+/// Collective: on the root, what the events refer to. A doubt that matters costs one more reading.
+analysis::Usage usage_of_events(parallel::World& world, Trace& trace, Untidy& untidy) {
+    if (untidy.sightings) {
+        analysis::Usage sure = analysis::unite(world, std::move(untidy.sightings->sure));
+        const analysis::Usage doubtful = analysis::unite(world, std::move(untidy.sightings->doubtful));
+        if (!world.any(world.is_root() && !needed(trace.definitions, sure, untidy.sweep).includes(doubtful))) {
+            sure.add(doubtful);
+            return sure;
+        }
+    }
+    return analysis::unite(world, analysis::survey_usage(world, trace));
+}
+
+} // namespace
+
+void tidy(parallel::World& world, Trace& trace, Untidy untidy) {
+    if (!untidy.edited) {
+        return;
+    }
+    Renumbering renumbering;
+    if (untidy.sweep != Sweep::nothing) {
+        const analysis::Usage usage = usage_of_events(world, trace, untidy);
+        if (world.is_root()) {
+            renumbering = keep_only(trace.definitions, needed(trace.definitions, usage, untidy.sweep));
+        }
+    }
+    if (world.is_root()) {
+        renumbering.then(unify::unify_again(trace.definitions));
+        renumbering.then(unify::arrange(trace.definitions));
+    }
+    renumber_streams(world, trace, std::move(renumbering));
+}
+
+void renumber_streams(parallel::World& world, Trace& trace, Renumbering renumbering) {
+    bool changes = false;
+    for (std::size_t kind = 0; kind < all_kinds; ++kind) {
+        if (kind >= event_kinds || keeps_every_id(renumbering.ids[kind])) {
+            renumbering.ids[kind].clear();
+        }
+        changes = changes || !renumbering.ids[kind].empty();
+    }
+    if (!world.any(world.is_root() && changes)) {
+        return;
+    }
+    const auto shared = std::make_shared<const Renumbering>(world.broadcast(std::move(renumbering)));
+    trace.add_stage([shared](const Stream&, EventSink& next, Findings&) {
+        return std::make_unique<RenumberingStage>(*shared, next);
+    });
+    for (Stream& stream : trace.streams) {
+        stream.location = (*shared)(stream.location);
+    }
+    std::erase_if(trace.streams, [](const Stream& stream) { return !stream.location.defined(); });
+    std::sort(trace.streams.begin(), trace.streams.end(),
+              [](const Stream& a, const Stream& b) { return a.location < b.location; });
+}
+
+} // namespace froom::operators

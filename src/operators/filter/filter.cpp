@@ -1,0 +1,266 @@
+#include "analysis/call_stack.hpp"
+#include "model/error.hpp"
+#include "model/time_text.hpp"
+#include "operators/common/context_tree.hpp"
+#include "operators/common/dropping.hpp"
+#include "operators/common/metric_modes.hpp"
+#include "operators/common/record_kinds.hpp"
+#include "operators/filter/filter_file.hpp"
+#include "operators/operators.hpp"
+
+namespace froom::operators {
+namespace filtering {
+namespace {
+
+using analysis::Callee;
+using analysis::CalleeSet;
+
+struct Criteria {
+    CalleeSet callees;
+    EventTypes types;
+    /// Calls that are shorter go.
+    Ticks least = 0;
+    MetricModes metrics;
+};
+
+/// Judges the events of one location.
+class Survey final : public EventSink {
+public:
+    Survey(const Criteria& criteria, Verdicts::Track track, Sightings& sightings, EventTypes& lost)
+        : criteria_(criteria), track_(track), sightings_(sightings), lost_(lost) {}
+
+    void put(Event& event) override {
+        if (!metrics_.empty() && event.time != metrics_time_) {
+            settle_metrics(false);
+        }
+        if (analysis::enters(event)) {
+            enter(event);
+        } else if (analysis::leaves(event)) {
+            leave(event);
+        } else {
+            other(event);
+        }
+        ++position_;
+    }
+
+    std::uint64_t finish() {
+        settle_metrics(false);
+        for (const Frame& frame : calls_.frames()) {
+            sightings_.sure.add(frame.callee.kind, frame.callee.id);
+        }
+        return position_;
+    }
+
+private:
+    struct Frame {
+        Callee callee;
+        Ticks time = 0;
+        /// Of its first synchronous metric, and of its Enter.
+        std::uint64_t first = 0;
+        std::uint64_t position = 0;
+    };
+
+    [[nodiscard]] bool unwanted(const Event& event) const {
+        return criteria_.types.has(event.type) || criteria_.callees.has(Callee(event));
+    }
+
+    void enter(Event& event) {
+        if (const bool goes = unwanted(event); goes || criteria_.least == 0) {
+            judge(event, goes);
+            return;
+        }
+        calls_.enter({Callee(event), event.time, position_ - metrics_.size(), position_});
+        metrics_.clear();
+        if (!event.attributes.empty()) {
+            sightings_.doubtful.add(event);
+        }
+    }
+
+    void leave(Event& event) {
+        bool goes = unwanted(event);
+        if (!goes && criteria_.least != 0) {
+            if (const auto frame = calls_.leave(Callee(event)); frame && event.time - frame->time < criteria_.least) {
+                goes = true;
+                for (std::uint64_t position = frame->first; position <= frame->position; ++position) {
+                    track_.drop(position);
+                }
+            }
+        }
+        judge(event, goes);
+    }
+
+    [[gnu::noinline]] void other(Event& event) {
+        const bool goes = criteria_.types.has(event.type);
+        if (event.type == EventType::CallingContextSample) {
+            judge(event, goes || unwanted(event));
+        } else if (!goes && criteria_.metrics.is_synchronous(event)) {
+            sightings_.doubtful.add(event);
+            metrics_.push_back(event[Field::metric]);
+            metrics_time_ = event.time;
+        } else {
+            settle_metrics(false);
+            judge(event, goes);
+            if (goes) {
+                lost_.add(event.type);
+            }
+        }
+    }
+
+    /// The verdict also holds for the synchronous metrics before the event.
+    void judge(Event& event, bool goes) {
+        if (!metrics_.empty()) {
+            settle_metrics(goes);
+        }
+        if (goes) {
+            track_.drop(position_);
+        } else {
+            sightings_.sure.add(event);
+        }
+    }
+
+    [[gnu::noinline]] void settle_metrics(bool go) {
+        for (std::uint64_t position = position_ - metrics_.size(); const std::uint64_t metric : metrics_) {
+            if (go) {
+                track_.drop(position++);
+            } else {
+                sightings_.sure.add(Kind::metric, metric);
+            }
+        }
+        metrics_.clear();
+    }
+
+    const Criteria& criteria_;
+    Verdicts::Track track_;
+    Sightings& sightings_;
+    EventTypes& lost_;
+    analysis::CallStack<Frame> calls_;
+    /// The synchronous metrics just before `position_`.
+    std::vector<std::uint64_t> metrics_;
+    Ticks metrics_time_ = 0;
+    std::uint64_t position_ = 0;
+};
+
+CalleeSet unwanted_callees(const Filter& step, const Definitions& definitions, Findings& findings) {
+    constexpr std::uint64_t largest_file = std::uint64_t{64} << 20U;
+    Globs globs(step.drop_regions);
+    std::optional<FilterFile> file;
+    if (!step.file.empty()) {
+        file.emplace(io::read_file(step.file, largest_file), step.file);
+    }
+    std::vector<std::uint8_t> unwanted;
+    for (const Region& region : definitions.regions) {
+        const std::string_view name = definitions.strings[region.name];
+        const bool excluded =
+            file && file->excludes(name, definitions.strings[region.canonical_name], definitions.strings[region.file]);
+        if (excluded && (region.paradigm == OTF2_PARADIGM_MPI || region.paradigm == OTF2_PARADIGM_OPENMP)) {
+            findings.note(Severity::notice, "",
+                          step.file + " drops MPI or OpenMP regions, which Score-P itself never filters; the rule "
+                                      "'INCLUDE MPI_* !$omp*' keeps them");
+        }
+        unwanted.push_back(globs.match(name) || excluded ? 1 : 0);
+    }
+    globs.warn_of_unmatched(findings, "--drop-regions", "region");
+    if (file) {
+        file->warn_of_unmatched(findings);
+    }
+    return {definitions, std::move(unwanted)};
+}
+
+/// Lets the children of unwanted nodes move up, in a table of calling contexts or call paths.
+template <class Node>
+void bypass(Table<Node>& nodes, const CalleeSet& unwanted) {
+    for (Node& node : nodes) {
+        const Node* parent = nodes.find(node.parent);
+        if (parent != nullptr && parent->region.defined() && unwanted.regions[parent->region.id] != 0) {
+            node.parent = parent->parent;
+        }
+    }
+}
+
+/// Takes the unwanted frames out of samples and unwind distances. A sample with no other frame stays unwanted.
+void shorten_contexts(parallel::World& world, Trace& trace, const CalleeSet& unwanted) {
+    if (std::count(unwanted.contexts.begin(), unwanted.contexts.end(), 1) == 0) {
+        return;
+    }
+    edit_events(trace, [tree = world.broadcast(ContextTree(trace.definitions)),
+                        gone = unwanted.contexts](Ref<Location>, Event& event) {
+        if (!event.has(Field::unwind_distance)) {
+            return;
+        }
+        const auto is_gone = [&](std::uint64_t id) { return id < gone.size() && gone[id] != 0; };
+        std::uint64_t& distance = event[Field::unwind_distance];
+        std::uint64_t frame = event[Field::calling_context];
+        for (std::uint64_t left = distance; left > 1 && frame != undefined32; --left, frame = tree.parent(frame)) {
+            distance -= is_gone(frame) ? 1U : 0U;
+        }
+        if (event.type == EventType::CallingContextSample) {
+            std::uint64_t& context = event[Field::calling_context];
+            while (is_gone(context) && tree.parent(context) != undefined32) {
+                context = tree.parent(context);
+            }
+        }
+    });
+    bypass(trace.definitions.calling_contexts, unwanted);
+}
+
+Nanoseconds least_duration(const Filter& step) {
+    const Nanoseconds duration = step.min_duration.empty() ? 0 : parse_duration(step.min_duration);
+    if (duration < 0) {
+        fail<UsageError>("the least duration '{}' is negative.", step.min_duration);
+    }
+    return duration;
+}
+
+void drop_from_definitions(const RecordKinds& kinds, Definitions& definitions) {
+    if (kinds.markers) {
+        definitions.markers.rows.clear();
+    }
+    if (kinds.events.has(EventType::CommCreate)) {
+        for (Comm& comm : definitions.comms) {
+            comm.flags &= ~OTF2_CommFlag{OTF2_COMM_FLAG_CREATE_DESTROY_EVENTS};
+        }
+    }
+}
+
+} // namespace
+} // namespace filtering
+
+void validate(const Filter& step) {
+    filtering::least_duration(step);
+    parse_record_kinds(step.drop_records);
+}
+
+void filter(Context context, const Filter& step, Trace& trace, Untidy& untidy) {
+    using namespace filtering;
+    parallel::World& world = context.world;
+    Definitions& definitions = trace.definitions;
+    const RecordKinds kinds = parse_record_kinds(step.drop_records);
+    const Wide least = -rescale(-Wide{least_duration(step)}, nanoseconds_per_second, definitions.clock.rate);
+    const Criteria criteria{
+        world.broadcast(world.is_root() ? unwanted_callees(step, definitions, context.findings) : CalleeSet()),
+        kinds.events, static_cast<Ticks>(std::min<Wide>(least, undefined64)), world.broadcast(MetricModes(definitions))};
+
+    shorten_contexts(world, trace, criteria.callees);
+    bypass(definitions.callpaths, criteria.callees);
+    drop_from_definitions(kinds, definitions);
+    if (kinds.attributes) {
+        edit_events(trace, [](Ref<Location>, Event& event) { event.attributes.clear(); });
+    }
+
+    auto verdicts = std::make_shared<Verdicts>();
+    Sightings sightings;
+    EventTypes lost;
+    Pass pass = world.pass();
+    for (const Stream& stream : trace.streams) {
+        verdicts->add(stream.location, [&](Verdicts::Track track) {
+            Survey survey(criteria, track, sightings, lost);
+            stream.events->read(survey, pass);
+            return survey.finish();
+        });
+    }
+    correct_completeness(world, lost, trace.anchor);
+    drop_condemned(world, trace, std::move(verdicts), "events dropped by the filter");
+    untidy.events_changed(Sweep::most, std::move(sightings));
+}
+
+} // namespace froom::operators

@@ -1,0 +1,30 @@
+#pragma once
+
+// The operators. `validate` throws UsageError for a step that cannot be right. All else is collective, and notes in
+// `untidy` what is left to do.
+
+#include "operators/apply.hpp"
+#include "operators/common/tidy.hpp"
+
+namespace froom::operators {
+
+void validate(const Cut& step);
+/// The first and the last tick that a cut keeps.
+Span window_of(parallel::World& world, const Cut& step, const Trace& trace);
+void cut(Context context, const Span& window, Trace& trace, Untidy& untidy);
+
+void validate(const Select& step);
+void select(Context context, const Select& step, Trace& trace, Untidy& untidy);
+
+void validate(const Filter& step);
+void filter(Context context, const Filter& step, Trace& trace, Untidy& untidy);
+
+void validate(const Rename& step);
+void rename(Context context, const Rename& step, Trace& trace, Untidy& untidy);
+
+void anonymize(Context context, const Anonymize& step, Trace& trace, SideFiles& side_files);
+
+void validate(const Connect& step);
+void connect(Context context, const Connect& step, Trace& trace, Untidy& untidy);
+
+} // namespace froom::operators
