@@ -25,6 +25,7 @@ public:
         }
     }
     void add(const Usage& other);
+    void clear(Kind kind) { marks_[index_of(kind)].clear(); }
 
     [[nodiscard]] bool has(Kind kind, std::uint64_t id) const {
         const auto& marks = marks_[index_of(kind)];

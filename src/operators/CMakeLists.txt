@@ -1,1 +1,1 @@
-froom_layer(operators PkgConfig::RE2)
+froom_layer(operators PkgConfig::RE2 PkgConfig::RapidJSON)

@@ -1,10 +1,19 @@
 #include "operators/apply.hpp"
 
+#include "model/error.hpp"
 #include "operators/operators.hpp"
 #include "operators/transform.hpp"
 
 namespace froom::operators {
 namespace {
+
+void validate(const Anonymize& /*step*/) {}
+
+void validate(const Transform& step) {
+    if (!step.start) {
+        fail<UsageError>("the transform '{}' has no `start` function.", step.name);
+    }
+}
 
 /// Applies one step after another.
 class StepRunner {
@@ -34,6 +43,7 @@ public:
     void operator()(const Transform& step) {
         settle();
         add_transform(context_, step, trace_);
+        untidy_.events_changed(Sweep::most, std::nullopt);
     }
 
     void settle() {
@@ -58,13 +68,7 @@ private:
 } // namespace
 
 void check(const Step& step) {
-    std::visit(
-        [](const auto& chosen) {
-            if constexpr (requires { validate(chosen); }) {
-                validate(chosen);
-            }
-        },
-        step);
+    std::visit([](const auto& chosen) { validate(chosen); }, step);
 }
 
 void apply(Context context, const std::vector<Step>& steps, Trace& trace, SideFiles& side_files) {

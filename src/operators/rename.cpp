@@ -59,10 +59,8 @@ struct Subject {
 };
 
 constexpr std::array subjects{
-    Subject{"regions", "region", region_names},
-    Subject{"hosts", "host", host_names},
-    Subject{"processes", "process", process_names},
-    Subject{"locations", "location", names_in<Location>},
+    Subject{"regions", "region", region_names},           Subject{"hosts", "host", host_names},
+    Subject{"processes", "process", process_names},       Subject{"locations", "location", names_in<Location>},
     Subject{"metrics", "metric", names_in<MetricMember>},
 };
 
@@ -73,7 +71,8 @@ const Subject& subject_of(const Rename& step) {
             return subject;
         }
     }
-    fail<UsageError>("cannot rename '{}'.\n  The kinds are regions, hosts, processes, locations and metrics.", step.kind);
+    fail<UsageError>("cannot rename '{}'.\n  The kinds are regions, hosts, processes, locations and metrics.",
+                     step.kind);
 }
 
 class Replacer {
@@ -85,8 +84,9 @@ public:
         }
         std::string error = "It holds a NUL.";
         if (replacement_.find('\0') != std::string::npos || !pattern_.CheckRewriteString(replacement_, &error)) {
-            fail<UsageError>("'{}' cannot replace '{}'. {}\n  \\1 stands for the first group, and \\\\ for a backslash.",
-                             replacement_, step.pattern, error);
+            fail<UsageError>(
+                "'{}' cannot replace '{}'. {}\n  \\1 stands for the first group, and \\\\ for a backslash.",
+                replacement_, step.pattern, error);
         }
     }
 

@@ -43,7 +43,8 @@ private:
 } // namespace
 
 void drop_condemned(parallel::World& world, Trace& trace, std::shared_ptr<Verdicts> verdicts, std::string topic) {
-    DropOrders all{std::move(verdicts), world.broadcast(ContextTree(trace.definitions)), trace.labels, std::move(topic)};
+    DropOrders all{std::move(verdicts), world.broadcast(ContextTree(trace.definitions)), trace.labels,
+                   std::move(topic)};
     trace.add_stage([orders = std::move(all)](const Stream& stream, EventSink& next, Findings& findings) {
         return std::make_unique<DroppingStage>(orders, stream, next, findings);
     });

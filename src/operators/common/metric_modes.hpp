@@ -29,7 +29,8 @@ private:
     static constexpr OTF2_MetricOccurrence asynchronous = OTF2_METRIC_ASYNCHRONOUS;
 
     [[nodiscard]] OTF2_MetricOccurrence mode(const Event& event) const {
-        return event.type == EventType::Metric && event.fields[0] < modes_.size() ? modes_[event.fields[0]] : asynchronous;
+        return event.type == EventType::Metric && event.fields[0] < modes_.size() ? modes_[event.fields[0]]
+                                                                                  : asynchronous;
     }
 
     std::vector<OTF2_MetricOccurrence> modes_;

@@ -76,7 +76,8 @@ RecordKinds parse_record_kinds(const std::vector<std::string>& lists) {
 }
 
 void correct_completeness(parallel::World& world, const EventTypes& lost, Anchor& anchor) {
-    const EventTypes anywhere = world.reduce(lost, [](EventTypes& into, const EventTypes& next) { into = into | next; });
+    const EventTypes anywhere =
+        world.reduce(lost, [](EventTypes& into, const EventTypes& next) { into = into | next; });
     for (const auto& [property, kinds] : record_kinds::promises) {
         if (anchor.property(property) != nullptr && anywhere.meets(kinds.events)) {
             anchor.set_property(property, "false");

@@ -1,6 +1,6 @@
-#include "analysis/call_stack.hpp"
 #include "model/error.hpp"
 #include "model/time_text.hpp"
+#include "operators/common/callees.hpp"
 #include "operators/common/context_tree.hpp"
 #include "operators/common/dropping.hpp"
 #include "operators/common/metric_modes.hpp"
@@ -12,11 +12,9 @@ namespace froom::operators {
 namespace filtering {
 namespace {
 
-using analysis::Callee;
-using analysis::CalleeSet;
-
 struct Criteria {
-    CalleeSet callees;
+    RegionSet regions;
+    Callees callees;
     EventTypes types;
     /// Calls that are shorter go.
     Ticks least = 0;
@@ -33,9 +31,9 @@ public:
         if (!metrics_.empty() && event.time != metrics_time_) {
             settle_metrics(false);
         }
-        if (analysis::enters(event)) {
+        if (enters(event)) {
             enter(event);
-        } else if (analysis::leaves(event)) {
+        } else if (leaves(event)) {
             leave(event);
         } else {
             other(event);
@@ -45,15 +43,15 @@ public:
 
     std::uint64_t finish() {
         settle_metrics(false);
-        for (const Frame& frame : calls_.frames()) {
-            sightings_.sure.add(frame.callee.kind, frame.callee.id);
+        for (const Frame& frame : calls_.open()) {
+            keep(frame);
         }
         return position_;
     }
 
 private:
     struct Frame {
-        Callee callee;
+        Ref<Region> region;
         Ticks time = 0;
         /// Of its first synchronous metric, and of its Enter.
         std::uint64_t first = 0;
@@ -61,17 +59,21 @@ private:
     };
 
     [[nodiscard]] bool unwanted(const Event& event) const {
-        return criteria_.types.has(event.type) || criteria_.callees.has(Callee(event));
+        return criteria_.types.has(event.type) || criteria_.regions.has(criteria_.callees(event));
     }
+
+    /// A call without a Leave has no duration, and stays.
+    void keep(const Frame& frame) { sightings_.sure.add(Kind::region, frame.region.id); }
 
     void enter(Event& event) {
         if (const bool goes = unwanted(event); goes || criteria_.least == 0) {
             judge(event, goes);
             return;
         }
-        calls_.enter({Callee(event), event.time, position_ - metrics_.size(), position_});
+        Frame& frame = calls_.enter(criteria_.callees(event));
+        frame = {frame.region, event.time, position_ - metrics_.size(), position_};
         metrics_.clear();
-        if (!event.attributes.empty()) {
+        if (!analysis::Usage::is_plain_call(event)) {
             sightings_.doubtful.add(event);
         }
     }
@@ -79,7 +81,8 @@ private:
     void leave(Event& event) {
         bool goes = unwanted(event);
         if (!goes && criteria_.least != 0) {
-            if (const auto frame = calls_.leave(Callee(event)); frame && event.time - frame->time < criteria_.least) {
+            const Frame* frame = calls_.leave(criteria_.callees(event), [&](const Frame& open) { keep(open); });
+            if (frame != nullptr && event.time - frame->time < criteria_.least) {
                 goes = true;
                 for (std::uint64_t position = frame->first; position <= frame->position; ++position) {
                     track_.drop(position);
@@ -133,22 +136,23 @@ private:
     Verdicts::Track track_;
     Sightings& sightings_;
     EventTypes& lost_;
-    analysis::CallStack<Frame> calls_;
+    CallStack<Frame> calls_;
     /// The synchronous metrics just before `position_`.
     std::vector<std::uint64_t> metrics_;
     Ticks metrics_time_ = 0;
     std::uint64_t position_ = 0;
 };
 
-CalleeSet unwanted_callees(const Filter& step, const Definitions& definitions, Findings& findings) {
+RegionSet unwanted_regions(const Filter& step, const Definitions& definitions, Findings& findings) {
     constexpr std::uint64_t largest_file = std::uint64_t{64} << 20U;
     Globs globs(step.drop_regions);
     std::optional<FilterFile> file;
     if (!step.file.empty()) {
         file.emplace(io::read_file(step.file, largest_file), step.file);
     }
-    std::vector<std::uint8_t> unwanted;
-    for (const Region& region : definitions.regions) {
+    RegionSet unwanted;
+    for (std::size_t id = 0; id < definitions.regions.size(); ++id) {
+        const Region& region = definitions.regions.rows[id];
         const std::string_view name = definitions.strings[region.name];
         const bool excluded =
             file && file->excludes(name, definitions.strings[region.canonical_name], definitions.strings[region.file]);
@@ -157,37 +161,38 @@ CalleeSet unwanted_callees(const Filter& step, const Definitions& definitions, F
                           step.file + " drops MPI or OpenMP regions, which Score-P itself never filters; the rule "
                                       "'INCLUDE MPI_* !$omp*' keeps them");
         }
-        unwanted.push_back(globs.match(name) || excluded ? 1 : 0);
+        if (globs.match(name) || excluded) {
+            unwanted.add(Ref<Region>(id));
+        }
     }
     globs.warn_of_unmatched(findings, "--drop-regions", "region");
     if (file) {
         file->warn_of_unmatched(findings);
     }
-    return {definitions, std::move(unwanted)};
+    return unwanted;
 }
 
 /// Lets the children of unwanted nodes move up, in a table of calling contexts or call paths.
 template <class Node>
-void bypass(Table<Node>& nodes, const CalleeSet& unwanted) {
+void bypass(Table<Node>& nodes, const RegionSet& unwanted) {
     for (Node& node : nodes) {
         const Node* parent = nodes.find(node.parent);
-        if (parent != nullptr && parent->region.defined() && unwanted.regions[parent->region.id] != 0) {
+        if (parent != nullptr && unwanted.has(parent->region)) {
             node.parent = parent->parent;
         }
     }
 }
 
 /// Takes the unwanted frames out of samples and unwind distances. A sample with no other frame stays unwanted.
-void shorten_contexts(parallel::World& world, Trace& trace, const CalleeSet& unwanted) {
-    if (std::count(unwanted.contexts.begin(), unwanted.contexts.end(), 1) == 0) {
+void shorten_contexts(parallel::World& world, Trace& trace, const Criteria& criteria) {
+    if (criteria.regions.empty() || !world.any(trace.definitions.calling_contexts.size() != 0)) {
         return;
     }
-    edit_events(trace, [tree = world.broadcast(ContextTree(trace.definitions)),
-                        gone = unwanted.contexts](Ref<Location>, Event& event) {
+    edit_events(trace, [tree = world.broadcast(ContextTree(trace.definitions)), criteria](Ref<Location>, Event& event) {
         if (!event.has(Field::unwind_distance)) {
             return;
         }
-        const auto is_gone = [&](std::uint64_t id) { return id < gone.size() && gone[id] != 0; };
+        const auto is_gone = [&](std::uint64_t id) { return criteria.regions.has(criteria.callees.of_context(id)); };
         std::uint64_t& distance = event[Field::unwind_distance];
         std::uint64_t frame = event[Field::calling_context];
         for (std::uint64_t left = distance; left > 1 && frame != undefined32; --left, frame = tree.parent(frame)) {
@@ -200,7 +205,7 @@ void shorten_contexts(parallel::World& world, Trace& trace, const CalleeSet& unw
             }
         }
     });
-    bypass(trace.definitions.calling_contexts, unwanted);
+    bypass(trace.definitions.calling_contexts, criteria.regions);
 }
 
 Nanoseconds least_duration(const Filter& step) {
@@ -237,11 +242,12 @@ void filter(Context context, const Filter& step, Trace& trace, Untidy& untidy) {
     const RecordKinds kinds = parse_record_kinds(step.drop_records);
     const Wide least = -rescale(-Wide{least_duration(step)}, nanoseconds_per_second, definitions.clock.rate);
     const Criteria criteria{
-        world.broadcast(world.is_root() ? unwanted_callees(step, definitions, context.findings) : CalleeSet()),
-        kinds.events, static_cast<Ticks>(std::min<Wide>(least, undefined64)), world.broadcast(MetricModes(definitions))};
+        world.broadcast(world.is_root() ? unwanted_regions(step, definitions, context.findings) : RegionSet()),
+        world.broadcast(Callees(definitions)), kinds.events, static_cast<Ticks>(std::min<Wide>(least, undefined64)),
+        world.broadcast(MetricModes(definitions))};
 
-    shorten_contexts(world, trace, criteria.callees);
-    bypass(definitions.callpaths, criteria.callees);
+    shorten_contexts(world, trace, criteria);
+    bypass(definitions.callpaths, criteria.regions);
     drop_from_definitions(kinds, definitions);
     if (kinds.attributes) {
         edit_events(trace, [](Ref<Location>, Event& event) { event.attributes.clear(); });

@@ -11,7 +11,8 @@ public:
 
     void read(std::string_view text) {
         if (text.find('\0') != std::string_view::npos) {
-            fail("{} is not a text in UTF-8 or ASCII, so it is no Score-P filter file.\n  Save it as UTF-8.", file_.name_);
+            fail("{} is not a text in UTF-8 or ASCII, so it is no Score-P filter file.\n  Save it as UTF-8.",
+                 file_.name_);
         }
         constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
         text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
@@ -64,7 +65,8 @@ private:
             excludes_ = word == "EXCLUDE";
             mangled_ = false;
         } else if (!excludes_) {
-            refuse(fmt::format("'{}' stands before any rule", word), "A rule begins with EXCLUDE or INCLUDE, in capitals.");
+            refuse(fmt::format("'{}' stands before any rule", word),
+                   "A rule begins with EXCLUDE or INCLUDE, in capitals.");
         } else if (word == "MANGLED" || word == "DEMANGLED") {
             if (block_ == Block::files) {
                 refuse(word + " stands among file names", "It belongs in the block of region names.");

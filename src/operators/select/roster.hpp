@@ -1,0 +1,56 @@
+#pragma once
+
+#include "analysis/communicators.hpp"
+#include "operators/common/record_kinds.hpp"
+#include "operators/select/choice.hpp"
+
+namespace froom::operators::selecting {
+
+/// How the ranks in communicators close up when locations are dropped.
+class Roster {
+public:
+    Roster() = default;
+    /// Also takes the dropped members out of the COMM_GROUPs, and their coordinates out of the topologies.
+    Roster(Choice chosen, Definitions& definitions);
+
+    /// Whether the event makes sense without the dropped locations: its peer and its own rank are still there.
+    [[nodiscard]] bool keeps(Ref<Location> self, const Event& event) const;
+    /// Gives the event's rank its new value, or UNDEFINED. It must have one.
+    void shift(Ref<Location> self, Event& event) const;
+
+    /// The kinds of events whose partners may have been on dropped locations.
+    [[nodiscard]] const EventTypes& torn() const { return torn_; }
+
+    FROOM_FIELDS(chosen_, communicators_, numberings_, comms_, torn_)
+
+private:
+    /// By old rank.
+    struct Numbering {
+        std::vector<std::uint64_t> locations;
+        std::vector<std::uint32_t> new_ranks;
+        FROOM_FIELDS(locations, new_ranks)
+    };
+    /// Positions in `numberings_`; `undefined32` where ranks stay as they are.
+    struct Sides {
+        std::uint32_t own = undefined32;
+        std::uint32_t other = undefined32;
+        bool is_inter = false;
+    };
+
+    [[nodiscard]] bool dropped(std::uint64_t location) const {
+        return location < chosen_.size() && chosen_[location] == 0;
+    }
+    std::uint32_t add_numbering(std::vector<std::uint64_t> locations);
+    /// Returns, for each group, the numbering of its members and the one that its events use.
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> close_up(Table<Group>& groups);
+    void note_torn(const Numbering& members, OTF2_Paradigm paradigm);
+    [[nodiscard]] std::uint64_t new_rank(std::uint32_t numbering, std::uint64_t rank) const;
+
+    Choice chosen_;
+    analysis::Communicators communicators_;
+    std::vector<Numbering> numberings_;
+    std::vector<Sides> comms_;
+    EventTypes torn_;
+};
+
+} // namespace froom::operators::selecting
