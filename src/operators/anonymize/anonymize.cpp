@@ -127,7 +127,9 @@ private:
         } else {
             hide(region.file, "path");
         }
-        if (is_public && region.description == region.name) {
+        if (is_interface_file(old_[region.description])) {
+            keep(region.description);
+        } else if (is_public && region.description == region.name) {
             hide(region.description, "place", 0, public_length(old_[region.name], region));
         } else {
             hide(region.description, "text");
@@ -143,6 +145,13 @@ private:
             hide(node.name, "host");
         }
         scrub(node.class_name);
+    }
+
+    /// Its texts are templates for names, such as "MPI_COMM_${id}".
+    void collect(ParadigmProperty& property) {
+        if (property.value.type == OTF2_TYPE_STRING) {
+            treatments_.push_back({nullptr, &property.value, 0, 0, false});
+        }
     }
 
     void collect(Anchor& anchor) {

@@ -1,0 +1,107 @@
+#include "operators/operating.hpp"
+
+namespace froom::test {
+namespace anonymize_tests {
+namespace {
+
+/// Every text that must not survive holds "ecret", in either case.
+Sample full_of_secrets() {
+    Sample run;
+    run.add_ranks(1, "secret01.example.org");
+    Definitions& definitions = run.definitions;
+    run.anchor = {"secret tracer", "secret machine", "secret run", {{"SECRET::USER", "secret user"}}};
+    run.add_thread(0, "secret worker");
+    add_comm(run, "secret coupling", {0});
+    add_counter(run, "secret01/watts", OTF2_METRIC_ASYNCHRONOUS);
+    definitions.node_properties.add({Ref<SystemTreeNode>(1), run.text("rack"), Value::of(run.text("secret rack"))});
+    definitions.io_handles.add({run.text("secret.dat"), definitions.io_files.add({run.text("/home/secret.dat")})});
+    definitions.source_locations.add({run.text("secret.h"), 3});
+    definitions.markers.add(
+        {.time = 1, .type = definitions.marker_types.add({"secret group", "secret kind"}), .text = "secret note"});
+    run.text("secret that nothing names");
+    run.add_region("secret_solver", "/home/secret.c", 7);
+    const auto parameter = definitions.parameters.add({run.text("mesh")});
+    const auto attribute =
+        definitions.attributes.add({run.text("note"), run.text("from secret_solver"), OTF2_TYPE_STRING});
+
+    Event begin(EventType::ProgramBegin, 0, {run.text("/opt/secret").id});
+    begin.values = {Value::of(run.text("--secret"))};
+    run.on(0).add(begin).enter(1, "secret_solver");
+    run.events[0].back().attributes = {{attribute, Value::of(run.text("secret value"))}};
+    run.on(0).add({EventType::ParameterString, 2, {parameter.id, run.text("secret mesh").id}});
+    run.on(0).call(3, 4, "MPI_Send").call(5, 6, "!$omp parallel @secret.c:12").leave(7, "secret_solver");
+    return run;
+}
+
+TEST(Anonymize, LeavesNoSecretInAnyFile) {
+    const Scratch scratch;
+    for (const char* name : {"secret_a", "secret_b"}) {
+        full_of_secrets().write(scratch / name);
+        put_file(scratch / name + "/scorep.cfg", "SCOREP_EXPERIMENT_DIRECTORY=secret");
+    }
+    succeed({"merge", scratch / "secret_a", scratch / "secret_b", "-o", scratch / "out", "--anonymize",
+             "--anonymize-map", scratch / "map.json"},
+            2);
+    for (const auto& [name, content] : files_of(scratch / "out")) {
+        EXPECT_THAT(name + content, Not(testing::AnyOf(HasSubstr("ecret"), HasSubstr("ECRET")))) << name;
+    }
+    const Sample shared = Sample::read(scratch / "out");
+    EXPECT_EQ(shared.names(shared.definitions.location_groups), (Lines{"input-1: Rank 0", "input-2: Rank 0"}));
+    EXPECT_THAT(contents(scratch / "map.json"), HasSubstr(R"("function-1": "secret_solver")"));
+}
+
+TEST(Anonymize, KeepsWhatAnAnalystNeeds) {
+    const Operated shared = operate(full_of_secrets(), {Anonymize{}});
+    const Lines lines = shared.lines(0);
+    EXPECT_EQ(Lines(lines.begin() + 1, lines.end()),
+              (Lines{"1 Enter function-1 [note=string-3]", "2 ParameterString mesh string-4", "3 Enter MPI_Send",
+                     "4 Leave MPI_Send", "5 Enter !$omp parallel @place-1", "6 Leave !$omp parallel @place-1",
+                     "7 Leave function-1"}));
+    EXPECT_EQ(shared.names(shared.definitions.nodes), (Lines{"host-1", "host-2"}));
+    EXPECT_EQ(shared.names(shared.definitions.locations), (Lines{"Master thread", "location-1"}));
+    EXPECT_EQ(shared.names(shared.definitions.comms), (Lines{"MPI_COMM_WORLD", "comm-1"}));
+    EXPECT_EQ(shared.names(shared.definitions.metric_members), (Lines{"host-2/watts"}));
+}
+
+TEST(Anonymize, TellsInterfacesFromUsersFunctionsOfLikeName) {
+    Sample run = with_ranks(1);
+    const auto add = [&](const char* name, OTF2_Paradigm paradigm, OTF2_RegionRole role) {
+        Region& region = run.definitions.regions[run.region(name)];
+        region.paradigm = paradigm;
+        region.role = role;
+    };
+    add("MPI_Neighbor_alltoall", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION);
+    add("mpi_comm_rank_", OTF2_PARADIGM_USER, OTF2_REGION_ROLE_FUNCTION);
+    add("MPI_Exchange_halo", OTF2_PARADIGM_COMPILER, OTF2_REGION_ROLE_FUNCTION);
+    add("cudaLaunchKernel", OTF2_PARADIGM_USER, OTF2_REGION_ROLE_FUNCTION);
+    add("cuTexRefSetArray", OTF2_PARADIGM_CUDA, OTF2_REGION_ROLE_WRAPPER);
+    add("cudaSolveWing", OTF2_PARADIGM_CUDA, OTF2_REGION_ROLE_FUNCTION);
+    add("!$omp critical(wing) @wing.c:3", OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_CRITICAL);
+    const Operated shared = operate(run, {Anonymize{}});
+    EXPECT_EQ(shared.names(shared.definitions.regions),
+              (Lines{"MPI_Neighbor_alltoall", "mpi_comm_rank_", "function-1", "cudaLaunchKernel", "cuTexRefSetArray",
+                     "function-2", "!$omp critical @place-1"}));
+}
+
+TEST(Anonymize, KeepsTheAliasesOfAnEarlierMap) {
+    const Scratch scratch;
+    const std::string map = scratch / "map.json";
+    Sample first = with_ranks(1);
+    first.on(0).call(0, 1, "old \"one\"");
+    put_file(map, operate(first, {Anonymize{map}}).side_files.at(map));
+    Sample second = with_ranks(1);
+    second.on(0).enter(0, "new").enter(1, "old \"one\"");
+    EXPECT_EQ(operate(second, {Anonymize{map}}).lines(0), (Lines{"0 Enter function-2", "1 Enter function-1"}));
+    put_file(map, "my notes");
+    EXPECT_THAT(refusal(second, {Anonymize{map}}), HasSubstr("is no map of aliases"));
+}
+
+TEST(Anonymize, NeverUsesAReplacedNameAsAnAlias) {
+    Sample run = with_ranks(1);
+    run.on(0).enter(0, "function-2").enter(1, "function-1");
+    EXPECT_EQ(operate(run, {Anonymize{}}).lines(0), (Lines{"0 Enter function-3", "1 Enter function-4"}));
+}
+
+} // namespace
+} // namespace anonymize_tests
+} // namespace froom::test
