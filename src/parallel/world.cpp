@@ -1,6 +1,7 @@
 #include "parallel/world.hpp"
 
 #include "model/error.hpp"
+#include "parallel/stop.hpp"
 #include "parallel/transport.hpp"
 
 #include <atomic>
@@ -14,6 +15,7 @@ namespace froom::parallel {
 namespace {
 
 std::atomic<bool> stop_requested{false};
+thread_local bool stops_ignored = false;
 
 /// Marks an error that every rank is throwing already.
 class Agreed {};
@@ -25,7 +27,7 @@ public:
 };
 
 void throw_if_stopped() {
-    if (stop_requested.load(std::memory_order_relaxed) && stop_requested.exchange(false)) {
+    if (!stops_ignored && stop_requested.load(std::memory_order_relaxed) && stop_requested.exchange(false)) {
         fail("interrupted by a signal; the unfinished output is removed.");
     }
 }
@@ -50,6 +52,10 @@ void request_stop() noexcept {
     stop_requested = true;
 }
 
+void ignore_stop_requests() {
+    stops_ignored = true;
+}
+
 World::World() = default;
 World::~World() = default;
 
@@ -64,12 +70,17 @@ void World::together(const std::function<void()>& work) {
     if (depth_ != 0) {
         barrier(); // so that a failure finds all ranks at the same depth
     }
+    const auto leave = [&] {
+        if (--depth_ == 0 && std::exchange(stops_ignored, false)) {
+            stop_requested = false; // it was meant for this job, not the next
+        }
+    };
     ++depth_;
     try {
         run_or_agree(work);
-        --depth_;
+        leave();
     } catch (...) {
-        --depth_;
+        leave();
         if (transport_) {
             transport_->minimum(0); // waits for the ranks that are still unwinding
         }

@@ -2,6 +2,7 @@
 
 #include "model/error.hpp"
 #include "otf2/layout.hpp"
+#include "parallel/stop.hpp"
 
 #include <unistd.h>
 
@@ -158,6 +159,7 @@ void Destinations::sync() {
         io::sync_file_system(work);
     }
     world_.barrier();
+    parallel::ignore_stop_requests();
 }
 
 void Destinations::commit() {

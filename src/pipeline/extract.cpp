@@ -1,6 +1,7 @@
 #include "froom/froom.hpp"
 
 #include "model/error.hpp"
+#include "parallel/stop.hpp"
 #include "pipeline/outputs.hpp"
 
 namespace froom {
@@ -29,6 +30,7 @@ Result extract(const Ranks& ranks, const Job& job) {
             operators::SideFiles none;
             account.outputs = write_outputs(session, plain, open_as_is(session, plain), destinations, none);
             session.publish();
+            parallel::ignore_stop_requests();
             result.incomplete = session.world.broadcast(session.published().any(Severity::loss));
             if (session.world.is_root()) {
                 destinations.commit();
