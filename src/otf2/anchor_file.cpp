@@ -81,6 +81,7 @@ AnchorFile::AnchorFile(const std::string& path) {
     check_framing(path);
     reader = open_reader(path);
     if (!reader) {
+        errors.refuse_system_failure(path);
         refuse_anchor(path, errors.cause());
     }
     anchor = read_texts(reader.get());

@@ -156,6 +156,7 @@ void load_definitions(const AnchorFile& anchor, Loading& loading) {
                       OTF2_Reader_RegisterGlobalDefCallbacks(reader, file, callbacks.get(), &loading) == OTF2_SUCCESS &&
                       OTF2_Reader_ReadAllGlobalDefinitions(reader, file, &count) == OTF2_SUCCESS;
     loading.guard.rethrow();
+    anchor.errors.refuse_system_failure(anchor.layout.global_definitions());
     const std::uint64_t rate = loading.definitions.clock.rate;
     const std::string flaw = !read ? fmt::format("after {} definitions, {}", count, anchor.errors.cause())
                              : !loading.has_clock                 ? "it has no clock properties"
@@ -196,6 +197,7 @@ void load_markers(const AnchorFile& anchor, Loading& loading) {
                       OTF2_Reader_ReadAllMarkers(reader, file, &count) == OTF2_SUCCESS;
     loading.guard.rethrow();
     if (!read) {
+        anchor.errors.refuse_system_failure(path);
         throw Damage(fmt::format("{} is corrupt: after {} records, {}.", path, count, anchor.errors.cause()), remedy);
     }
 }

@@ -4,7 +4,9 @@
 #include "otf2/format.hpp"
 
 #include <array>
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 
 namespace froom::otf2 {
 namespace {
@@ -26,16 +28,28 @@ ErrorWatch::~ErrorWatch() {
 
 OTF2_ErrorCode ErrorWatch::take(void*, const char*, std::uint64_t, const char*, OTF2_ErrorCode code, const char* format,
                                 va_list arguments) {
+    // libotf2's own words for errno mislead: an exceeded quota is "Reserved".
+    const int cause = code >= OTF2_ERROR_E2BIG && code <= OTF2_ERROR_EXDEV ? errno : 0;
     ErrorWatch* watch = innermost_watch();
     if (watch != nullptr && !watch->any() && code > OTF2_SUCCESS) {
         std::array<char, 512> detail{};
         if (format != nullptr) {
             std::vsnprintf(detail.data(), detail.size(), format, arguments);
         }
-        CallbackGuard().run(
-            [&] { watch->first_ = std::string(OTF2_Error_GetDescription(code)) + ": " + detail.data(); });
+        watch->first_errno_ = cause;
+        const char* description = cause != 0 ? std::strerror(cause) : OTF2_Error_GetDescription(code);
+        CallbackGuard().run([&] { watch->first_ = std::string(description) + ": " + detail.data(); });
     }
     return code;
+}
+
+void ErrorWatch::refuse_system_failure(const std::string& path) const {
+    for (const int failure : {EIO, EACCES, EPERM, EMFILE, ENFILE, ESTALE, ETIMEDOUT}) {
+        if (first_errno_ == failure) {
+            errno = failure;
+            io::fail_with_errno("read", path);
+        }
+    }
 }
 
 ReaderHandle open_reader(const std::string& anchor) {

@@ -24,12 +24,15 @@ public:
     [[nodiscard]] bool any() const { return !first_.empty(); }
     /// The first error, which is the cause of the others.
     [[nodiscard]] std::string cause() const { return any() ? first_ : "libotf2 gives no reason"; }
+    /// Throws a plain Error if the cause lies in the system and not in the file, which --salvage must not give up.
+    void refuse_system_failure(const std::string& path) const;
 
 private:
     static OTF2_ErrorCode take(void* unused, const char* file, std::uint64_t line, const char* function,
                                OTF2_ErrorCode code, const char* format, va_list arguments);
 
     std::string first_;
+    int first_errno_ = 0;
     ErrorWatch* outer_;
     OTF2_ErrorCallback previous_;
 };

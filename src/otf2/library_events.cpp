@@ -122,6 +122,7 @@ void read_with_library(const ArchiveLayout& layout, const LocationFiles& files, 
         sound = false;
     }
     if (!sound) {
+        errors.refuse_system_failure(layout.events(files.id));
         throw Damage(fmt::format("libotf2 cannot read {}: {}.", layout.events(files.id), errors.cause()),
                      fmt::format("--salvage keeps the {} events before the damage.", delivery.delivered));
     }
