@@ -1,0 +1,153 @@
+// Preloaded into froom-mpi to make one chosen file call fail, or to raise a signal there, so that no test has to time
+// anything. It counts the calls on the files beneath one folder.
+//
+//   FAULT_FOLDER  that folder
+//   FAULT_RANK    the only rank that is watched, under a launcher
+//   FAULT_LOG     a file that gets a line "CALL PATH" for each call
+//   FAULT_AT      the number of the chosen call, from 0
+//   FAULT_ERRNO   the error with which it fails, or
+//   FAULT_SIGNAL  the signal that is raised before it
+//
+// With FAULT_NO_EXCHANGE=1, two folders cannot be exchanged, as on NFS and Lustre.
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+
+#define FROOM_REAL(NAME) reinterpret_cast<decltype(&::NAME)>(::dlsym(RTLD_NEXT, #NAME))
+
+namespace {
+
+int setting(const char* name, int otherwise) {
+    const char* text = std::getenv(name);
+    return text == nullptr ? otherwise : std::stoi(text);
+}
+
+std::string path_of(int descriptor) {
+    std::error_code ignored;
+    return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor), ignored);
+}
+
+/// Closing an input can lose nothing, so it is not counted.
+std::string path_if_written(int descriptor) {
+    return (::fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY ? "" : path_of(descriptor);
+}
+
+bool watched(const std::string& path) {
+    const char* folder = std::getenv("FAULT_FOLDER");
+    return folder != nullptr && path.starts_with(folder) &&
+           setting("OMPI_COMM_WORLD_RANK", setting("PMI_RANK", 0)) == setting("FAULT_RANK", 0);
+}
+
+/// Counts a call, and returns the error with which it is to fail, or 0.
+int fault(const std::string& call, const std::string& path) {
+    static int calls = 0;
+    if (!watched(path)) {
+        return 0;
+    }
+    if (const char* log = std::getenv("FAULT_LOG")) {
+        static const int file = FROOM_REAL(open)(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+        ::dprintf(file, "%s %s\n", call.c_str(), path.c_str());
+    }
+    if (calls++ != setting("FAULT_AT", -1)) {
+        return 0;
+    }
+    if (const int signal = setting("FAULT_SIGNAL", 0)) {
+        std::raise(signal);
+    }
+    return setting("FAULT_ERRNO", 0);
+}
+
+bool fails(const std::string& call, const std::string& path) {
+    const int before = errno;
+    const int error = fault(call, path);
+    errno = error != 0 ? error : before;
+    return error != 0;
+}
+
+/// As on a network file system, the file is closed and looks whole here. Only the result tells of the loss.
+template <class Close>
+int close_and_fail(int descriptor, Close close) {
+    const int error = fault("close", path_if_written(descriptor));
+    const int result = close();
+    if (error == 0) {
+        return result;
+    }
+    errno = error;
+    return -1;
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's own names are reserved
+extern "C" {
+
+int open(const char* path, int flags, ...) {
+    mode_t mode = 0;
+    if ((flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE) {
+        va_list rest;
+        va_start(rest, flags);
+        mode = va_arg(rest, mode_t);
+        va_end(rest);
+    }
+    return fails((flags & O_CREAT) != 0 ? "create" : "open", path) ? -1 : FROOM_REAL(open)(path, flags, mode);
+}
+
+FILE* fopen(const char* path, const char* mode) {
+    return fails(*mode == 'r' ? "open" : "create", path) ? nullptr : FROOM_REAL(fopen)(path, mode);
+}
+
+ssize_t pread(int descriptor, void* data, size_t size, off_t offset) {
+    return fails("read", path_of(descriptor)) ? -1 : FROOM_REAL(pread)(descriptor, data, size, offset);
+}
+
+ssize_t write(int descriptor, const void* data, size_t size) {
+    return fails("write", path_of(descriptor)) ? -1 : FROOM_REAL(write)(descriptor, data, size);
+}
+
+size_t fwrite(const void* data, size_t size, size_t count, FILE* file) {
+    return fails("write", path_of(::fileno(file))) ? 0 : FROOM_REAL(fwrite)(data, size, count, file);
+}
+
+int close(int descriptor) {
+    return close_and_fail(descriptor, [&] { return FROOM_REAL(close)(descriptor); });
+}
+
+int fclose(FILE* file) {
+    return close_and_fail(::fileno(file), [&] { return FROOM_REAL(fclose)(file); });
+}
+
+int fsync(int descriptor) {
+    return fails("sync", path_of(descriptor)) ? -1 : FROOM_REAL(fsync)(descriptor);
+}
+
+int syncfs(int descriptor) noexcept {
+    return fails("sync", path_of(descriptor)) ? -1 : FROOM_REAL(syncfs)(descriptor);
+}
+
+int mkdir(const char* path, mode_t mode) noexcept {
+    return fails("mkdir", path) ? -1 : FROOM_REAL(mkdir)(path, mode);
+}
+
+int rename(const char* from, const char* to) noexcept {
+    return fails("rename", to) ? -1 : FROOM_REAL(rename)(from, to);
+}
+
+int renameat2(int from_folder, const char* from, int to_folder, const char* to, unsigned flags) noexcept {
+    if (setting("FAULT_NO_EXCHANGE", 0) != 0) {
+        errno = EINVAL;
+        return -1;
+    }
+    return fails("rename", to) ? -1 : FROOM_REAL(renameat2)(from_folder, from, to_folder, to, flags);
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
