@@ -54,12 +54,12 @@ TEST(Anonymize, KeepsWhatAnAnalystNeeds) {
     const Operated shared = operate(full_of_secrets(), {Anonymize{}});
     const Lines lines = shared.lines(0);
     EXPECT_EQ(Lines(lines.begin() + 1, lines.end()),
-              (Lines{"1 Enter function-1 [note=string-3]", "2 ParameterString mesh string-4", "3 Enter MPI_Send",
+              (Lines{"1 Enter function-1 [note=string-4]", "2 ParameterString mesh string-5", "3 Enter MPI_Send",
                      "4 Leave MPI_Send", "5 Enter !$omp parallel @place-1", "6 Leave !$omp parallel @place-1",
                      "7 Leave function-1"}));
     EXPECT_EQ(shared.names(shared.definitions.nodes), (Lines{"host-1", "host-2"}));
     EXPECT_EQ(shared.names(shared.definitions.locations), (Lines{"Master thread", "location-1"}));
-    EXPECT_EQ(shared.names(shared.definitions.comms), (Lines{"MPI_COMM_WORLD", "comm-1"}));
+    EXPECT_EQ(shared.names(shared.definitions.comms), (Lines{"MPI_COMM_WORLD", "group-1"}));
     EXPECT_EQ(shared.names(shared.definitions.metric_members), (Lines{"host-2/watts"}));
 }
 

@@ -12,7 +12,7 @@
 namespace froom::operators::anonymizing {
 namespace {
 
-constexpr const char* map_format = "froom-mpi aliases";
+constexpr std::string_view map_format = "froom-mpi aliases";
 constexpr int map_version = 1;
 
 bool is_letter(char c) {
@@ -28,10 +28,13 @@ bool is_in_word(char c) {
 void Aliases::load(const std::string& map, const std::string& name) {
     rapidjson::Document document;
     document.Parse<rapidjson::kParseIterativeFlag>(map.data(), map.size());
-    const auto has = [&](const char* member) { return document.IsObject() && document.HasMember(member); };
+    const auto has = [&](const char* member, rapidjson::Type type) {
+        return document.IsObject() && document.HasMember(member) && document[member].GetType() == type;
+    };
     const auto is_text = [](const auto& entry) { return entry.value.IsString(); };
-    if (document.HasParseError() || !has("format") || document["format"] != map_format || !has("version") ||
-        document["version"] != map_version || !has("aliases") || !document["aliases"].IsObject() ||
+    if (document.HasParseError() || !has("format", rapidjson::kStringType) ||
+        document["format"].GetString() != map_format || !has("version", rapidjson::kNumberType) ||
+        document["version"].GetDouble() != map_version || !has("aliases", rapidjson::kObjectType) ||
         !std::all_of(document["aliases"].MemberBegin(), document["aliases"].MemberEnd(), is_text)) {
         fail("{} exists, and is no map of aliases in version {}.\n  Name a new file, or the map of an earlier run.",
              name, map_version);
