@@ -14,9 +14,10 @@ using transform::Access;
 /// Passes the events of one reading through the caller's handler, and checks what comes out.
 class HandlerStage final : public Stage, private transform::Output {
 public:
-    HandlerStage(const Transform& step, transform::Vocabulary& vocabulary, const transform::Location& location,
-                 EventSink& next)
-        : step_(step), vocabulary_(vocabulary), location_(location), next_(next), current_(Access::make(vocabulary)) {
+    HandlerStage(const Transform& step, transform::Vocabulary& vocabulary, transform::Location location,
+                 std::optional<std::uint64_t>& first_count, EventSink& next)
+        : step_(step), vocabulary_(vocabulary), location_(std::move(location)), first_count_(first_count), next_(next),
+          current_(Access::make(vocabulary)) {
         guarded([&] { handler_ = step.start(location_); });
     }
 
@@ -33,6 +34,11 @@ public:
         if (handler_) {
             guarded([&] { handler_->on_end(*this); });
         }
+        if (first_count_.value_or(count_) != count_) {
+            refuse(fmt::format("it emitted {} events, after {} before; every reading must emit the same events", count_,
+                               *first_count_));
+        }
+        first_count_ = count_;
     }
 
 private:
@@ -60,6 +66,7 @@ private:
                                outgoing_.spec().name, outgoing_.time, last_time_));
         }
         last_time_ = outgoing_.time;
+        ++count_;
         try {
             next_.put(outgoing_);
         } catch (...) {
@@ -95,10 +102,12 @@ private:
     const Transform& step_;
     transform::Vocabulary& vocabulary_;
     transform::Location location_;
+    std::optional<std::uint64_t>& first_count_;
     EventSink& next_;
     transform::Event current_;
     Event outgoing_;
     Ticks last_time_ = 0;
+    std::uint64_t count_ = 0;
     std::exception_ptr failure_;
     std::unique_ptr<transform::Handler> handler_;
 };
@@ -114,13 +123,15 @@ struct Binding {
         const transform::Location location{labels.at(index_of(stream.input)),
                                            std::string(names.strings[names.groups.at(stream.location.id)]),
                                            std::string(names.of(Kind::location, stream.location.id)), rate};
-        return std::make_unique<HandlerStage>(step, vocabulary, location, next);
+        return std::make_unique<HandlerStage>(step, vocabulary, location, counts[stream.location], next);
     }
 
     Transform step;
     transform::Vocabulary vocabulary;
     std::vector<std::string> labels;
     std::uint64_t rate;
+    /// How many events the first reading emitted.
+    std::map<Ref<Location>, std::optional<std::uint64_t>> counts;
 };
 
 /// The events of one stream by type, and how many of its Enters and Leaves lack their partner.
@@ -203,14 +214,14 @@ void add_transform(Context context, const Transform& step, Trace& trace) {
         return std::make_shared<custom::Binding>(step, world.broadcast(transform::Names(definitions)), trace);
     };
 
-    auto binding = bind();
-    const std::set<std::string> broken = custom::survey(context, trace, *binding);
+    const auto trial = bind();
+    const std::set<std::string> broken = custom::survey(context, trace, *trial);
     for (const std::string& property : world.concatenate(std::vector(broken.begin(), broken.end()))) {
         if (trace.anchor.property(property) != nullptr) {
             trace.anchor.set_property(property, "false");
         }
     }
-    const auto& added = binding->vocabulary.added();
+    const auto& added = trial->vocabulary.added();
     const auto all_added = world.concatenate(std::vector(added.begin(), added.end()));
     // In the order of their names, which does not depend on the ranks.
     for (const std::string& name : std::set(all_added.begin(), all_added.end())) {
@@ -222,7 +233,8 @@ void add_transform(Context context, const Transform& step, Trace& trace) {
                                  .paradigm = OTF2_PARADIGM_USER});
     }
 
-    binding = bind();
+    const auto binding = bind();
+    binding->counts = std::move(trial->counts);
     binding->vocabulary.close();
     trace.add_stage(
         [binding](const Stream& stream, EventSink& next, Findings&) { return binding->stage(stream, next); });
