@@ -1,0 +1,139 @@
+#include "operators/join_worlds.hpp"
+
+#include "analysis/communicators.hpp"
+
+#include <numeric>
+#include <unordered_map>
+
+namespace froom::operators {
+namespace joining {
+namespace {
+
+constexpr std::string_view joined_name = "All ranks";
+constexpr std::string_view origin_attribute = "FROOM::COMMUNICATOR";
+
+/// The definitions that the root adds.
+struct Added {
+    Ref<Comm> comm;
+    Ref<Attribute> attribute;
+    /// The location of each rank.
+    std::vector<std::uint64_t> members;
+    FROOM_FIELDS(comm, attribute, members)
+};
+
+/// An input that was joined before has the attribute already.
+Ref<Attribute> attribute_for_origin(Definitions& definitions) {
+    for (std::size_t id = 0; id < definitions.attributes.size(); ++id) {
+        const Attribute& attribute = definitions.attributes.rows[id];
+        if (attribute.type == OTF2_TYPE_COMM && definitions.strings[attribute.name] == origin_attribute) {
+            return Ref<Attribute>(id);
+        }
+    }
+    return definitions.attributes.add({definitions.strings.intern(origin_attribute),
+                                       definitions.strings.intern("The communicator that the program used"),
+                                       OTF2_TYPE_COMM});
+}
+
+/// Adds nothing to a trace without MPI ranks.
+Added add_definitions(Definitions& definitions) {
+    const auto ranks = std::find_if(definitions.groups.begin(), definitions.groups.end(), [](const Group& group) {
+        return group.type == OTF2_GROUP_TYPE_COMM_LOCATIONS && group.paradigm == OTF2_PARADIGM_MPI &&
+               !group.members.empty();
+    });
+    if (ranks == definitions.groups.end()) {
+        return {};
+    }
+    Added added{.attribute = attribute_for_origin(definitions), .members = ranks->members};
+    const Ref<String> name = definitions.strings.intern(joined_name);
+    Group all{.name = name, .type = OTF2_GROUP_TYPE_COMM_GROUP, .paradigm = OTF2_PARADIGM_MPI};
+    all.members.resize(added.members.size());
+    std::iota(all.members.begin(), all.members.end(), 0);
+    added.comm = definitions.comms.add({.name = name, .group = definitions.groups.add(std::move(all))});
+    return added;
+}
+
+/// What each rank needs to move an event.
+class JoinedWorld {
+public:
+    JoinedWorld(const Added& added, analysis::Communicators communicators)
+        : comm_(added.comm), attribute_(added.attribute), communicators_(std::move(communicators)) {
+        for (std::size_t rank = 0; rank < added.members.size(); ++rank) {
+            ranks_.emplace(added.members[rank], rank);
+        }
+    }
+
+    /// False, and the event stays as it is, if one of its ends is no MPI rank.
+    bool move(Event& event, Ref<Location> self) const {
+        const Ref<Comm> old = event.ref<Comm>();
+        std::uint64_t& peer = event.fields.at(event.spec().rank_slot);
+        const auto new_peer = peer >= first_special_rank ? peer : rank_of(communicators_.peer(old, self, peer));
+        if (!new_peer || !rank_of(self)) {
+            return false;
+        }
+        peer = *new_peer;
+        event[Field::communicator] = comm_.id;
+        if (std::none_of(event.attributes.begin(), event.attributes.end(),
+                         [&](const AttributeValue& entry) { return entry.attribute == attribute_; })) {
+            event.attributes.push_back({attribute_, Value::of(old)});
+        }
+        return true;
+    }
+
+private:
+    [[nodiscard]] std::optional<std::uint64_t> rank_of(Ref<Location> location) const {
+        const auto found =
+            location.defined() ? ranks_.find(communicators_.member_for(comm_, location).id) : ranks_.end();
+        return found == ranks_.end() ? std::nullopt : std::optional(found->second);
+    }
+
+    Ref<Comm> comm_;
+    Ref<Attribute> attribute_;
+    analysis::Communicators communicators_;
+    std::unordered_map<std::uint64_t, std::uint64_t> ranks_; // by location
+};
+
+class JoinStage final : public Stage {
+public:
+    JoinStage(const JoinedWorld& joined, Ref<Location> self, const std::string& label, EventSink& next,
+              Findings& findings)
+        : joined_(joined), self_(self), label_(label), next_(next), findings_(findings) {}
+
+    void put(Event& event) override {
+        if (event.has(Field::msg_tag) && !joined_.move(event, self_)) {
+            ++left_;
+        }
+        next_.put(event);
+    }
+    [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }
+    void finish() override {
+        findings_.count(Severity::warning, label_,
+                        "point-to-point events that stay on their communicator, since one end is no MPI rank", left_);
+    }
+
+private:
+    const JoinedWorld& joined_;
+    Ref<Location> self_;
+    const std::string& label_;
+    EventSink& next_;
+    Findings& findings_;
+    std::uint64_t left_ = 0;
+};
+
+} // namespace
+} // namespace joining
+
+void join_worlds(Context context, Trace& trace) {
+    using namespace joining;
+    parallel::World& world = context.world;
+    const Added added = world.broadcast(world.is_root() ? add_definitions(trace.definitions) : Added());
+    if (!added.comm.defined()) {
+        context.findings.note(Severity::notice, "", "the trace has no MPI ranks, so --world joined changes nothing");
+        return;
+    }
+    trace.add_stage([joined = JoinedWorld(added, analysis::Communicators::share(world, trace)),
+                     labels = trace.labels](const Stream& stream, EventSink& next, Findings& findings) {
+        return std::make_unique<JoinStage>(joined, stream.location, labels.at(index_of(stream.input)), next, findings);
+    });
+}
+
+} // namespace froom::operators
