@@ -1,5 +1,7 @@
 #include "command.hpp"
 
+#include "froom/pipeline_file.hpp"
+
 #include <map>
 
 namespace froom::app {
@@ -105,7 +107,7 @@ Result merge_command(const Invocation& invocation) {
     if (!report.empty()) {
         job.outputs.push_back({.path = report, .kind = Output::Kind::report});
     }
-    return print_pipeline ? Result{pipeline_text(job)} : run(invocation.ranks, job);
+    return print_pipeline ? Result{froom::pipeline_text(job)} : run(invocation.ranks, job);
 }
 
 } // namespace froom::app

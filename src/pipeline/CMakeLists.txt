@@ -1,1 +1,2 @@
-froom_layer(pipeline PkgConfig::RapidJSON)
+pkg_check_modules(TomlPlusPlus REQUIRED IMPORTED_TARGET GLOBAL tomlplusplus)
+froom_layer(pipeline PkgConfig::RapidJSON PkgConfig::RE2 PkgConfig::TomlPlusPlus)
