@@ -1,2 +1,5 @@
 find_package(ZLIB REQUIRED)
 froom_layer(sinks Boost::iostreams HDF5::HDF5 ZLIB::ZLIB)
+
+include(report/Page.cmake)
+embed_report_page(froom_sinks)

@@ -1,0 +1,77 @@
+#include "sinks/report/json.hpp"
+
+#include "model/text.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace froom::sinks::report {
+namespace {
+
+/// Without a `<`, nothing can end the script element or open a comment in it.
+std::string without_tags(std::string_view text) {
+    std::string safe;
+    for (const char c : json_text(text)) {
+        safe += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+    }
+    return safe;
+}
+
+/// Keeps at most `length` bytes from the two ends, and cuts no character in two.
+std::string without_middle(std::string_view text, std::size_t length) {
+    const auto inside_character = [&](std::size_t at) { return (static_cast<unsigned char>(text[at]) >> 6U) == 2; };
+    std::size_t head = length - length / 3;
+    std::size_t tail = text.size() - length / 3;
+    while (head != 0 && inside_character(head)) {
+        --head;
+    }
+    while (tail != text.size() && inside_character(tail)) {
+        ++tail;
+    }
+    return fmt::format("{}…{}", text.substr(0, head), text.substr(tail));
+}
+
+void append_digits(std::string& text, std::size_t number, unsigned digits) {
+    constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    while (digits-- != 0) {
+        text += alphabet[number >> (6 * digits) & 63U];
+    }
+}
+
+} // namespace
+
+std::string script_text(std::string_view text, std::size_t limit) {
+    if (text.size() <= limit) {
+        if (std::string whole = without_tags(text); whole.size() <= limit) {
+            return whole;
+        }
+    }
+    for (std::size_t length = std::min(text.size() - 1, limit - 5);; length = length * 3 / 4) {
+        if (std::string cut = without_tags(without_middle(text, length)); cut.size() <= limit) {
+            return cut;
+        }
+    }
+}
+
+std::string packed(const std::vector<std::uint32_t>& numbers, unsigned digits) {
+    std::string text = "\"";
+    for (std::size_t at = 0; at < numbers.size(); ++at) {
+        append_digits(text, numbers[at], digits);
+        std::size_t repeats = 0;
+        while (at + repeats + 1 < numbers.size() && numbers[at + repeats + 1] == numbers[at]) {
+            ++repeats;
+        }
+        if (repeats >= 2) {
+            text += '*';
+            append_digits(text, repeats, 3);
+            at += repeats;
+        }
+    }
+    return text + '"';
+}
+
+std::uint32_t curve_point(double fraction) {
+    return static_cast<std::uint32_t>(std::lround(std::clamp(fraction, 0.0, 1.0) * (curve_gap - 1)));
+}
+
+} // namespace froom::sinks::report

@@ -1,0 +1,10 @@
+setUpHeader();
+setUpAxis();
+setUpInputs();
+setUpTimeline();
+setUpPhases();
+setUpWaiting();
+setUpMetrics();
+setUpTraffic();
+setUpHotspots();
+repaint();

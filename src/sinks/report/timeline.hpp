@@ -1,0 +1,135 @@
+#pragma once
+
+#include "parallel/world.hpp"
+#include "sinks/report/activities.hpp"
+#include "sinks/report/layout.hpp"
+
+namespace froom::sinks::report {
+
+/// The shares in a cell count in twentieths.
+inline constexpr std::uint8_t whole_share = 20;
+
+/// One column of one row.
+struct Cell {
+    /// The dominant region, or `no_call` if there is none at all.
+    Activity activity = no_call;
+    std::uint8_t share = 0;
+    /// In MPI or idle.
+    std::uint8_t waiting = 0;
+};
+
+/// The time in each column, for each State.
+using Load = std::array<std::vector<std::uint64_t>, state_count>;
+
+/// The time of one activity, in the slices from its first to its last.
+struct Strip {
+    std::size_t first = 0;
+    std::vector<std::uint64_t> amounts;
+    FROOM_FIELDS(first, amounts)
+
+    void add(std::size_t slice, std::uint64_t amount) {
+        if (slice - first >= amounts.size()) {
+            reach(slice);
+        }
+        amounts[slice - first] += amount;
+    }
+
+private:
+    void reach(std::size_t slice);
+};
+
+/// How the time of all locations was spent. Everything is a sum of integers, so the ranks may add it in any order.
+struct Picture {
+    /// By row. A row in which nothing ran is missing.
+    std::map<std::uint32_t, std::vector<Cell>> cells;
+    /// By panel, in the columns of the timeline.
+    std::vector<Load> panels;
+    /// By band of neighbouring rows, in slices.
+    std::vector<Load> bands;
+    /// By activity.
+    std::vector<Strip> strips;
+    FROOM_FIELDS(cells, panels, bands, strips)
+
+    void merge(Picture&& other);
+};
+
+/// Sums what one location after another does into the Picture.
+///
+/// Each location votes, column by column, for its own dominant region with the time spent in it. A folded row shows
+/// the winner. So a row holds one count for each column and winner, however many regions and events there are.
+class Timeline {
+public:
+    /// All three must outlive this.
+    Timeline(const Rows& rows, const Lanes& lanes, const Activities& activities);
+
+    /// Begins a location, which exists from `birth` to `death`. It takes least memory to go row by row.
+    void begin(std::uint32_t row, Position birth, Position death);
+    /// The stretches come in order. Between them, the location is in no call.
+    void ran(Activity activity, Position from, Position to) {
+        if (from != at_ || !has_run_) {
+            has_run_ = true;
+            spend(no_call, from);
+        }
+        spend(activity, to);
+    }
+    /// A location in which nothing ran does not count as idle.
+    void end();
+
+    /// Collective, once: the picture, on the root.
+    Picture finish(parallel::World& world);
+
+private:
+    /// From `column` on, the activity has `change` more votes. Sums wrap around, so a change may be negative.
+    struct Vote {
+        std::uint32_t column = 0;
+        Activity activity = no_call;
+        std::uint64_t change = 0;
+    };
+    /// A row whose locations have not all been seen. Its load holds changes from column to column too.
+    struct Draft {
+        std::vector<Vote> votes;
+        Load load;
+        std::uint64_t locations = 0;
+        std::size_t votes_when_compacted = 0;
+        FROOM_FIELDS(votes, load)
+
+        void vote(std::size_t first, std::size_t end, Activity activity, std::uint64_t amount);
+        void compact();
+        void merge(const Draft& other);
+    };
+
+    void spend(Activity activity, Position until) {
+        if (until >= column_end_) {
+            cross_columns(activity, until);
+        }
+        if (until > at_) {
+            if (tally_[activity] == 0) {
+                tallied_.push_back(activity);
+            }
+            tally_[activity] += until - at_;
+            at_ = until;
+        }
+    }
+    void cross_columns(Activity activity, Position until);
+    void close_column();
+    void add_load(std::size_t first, std::size_t end, Activity activity, std::uint64_t amount);
+    void complete(std::uint32_t row, Draft draft);
+
+    const Rows& rows_;
+    const Lanes& lanes_;
+    const Activities& activities_;
+    Columns columns_;
+    Picture picture_;
+    std::map<std::uint32_t, Draft> drafts_;
+
+    std::uint32_t row_ = 0;
+    Draft* draft_ = nullptr;
+    Position at_ = 0;
+    Position column_end_ = 0;
+    Position death_ = 0;
+    bool has_run_ = false;
+    std::vector<std::uint64_t> tally_; // the current column's time, by activity
+    std::vector<Activity> tallied_;
+};
+
+} // namespace froom::sinks::report

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace froom::sinks::report {
+
+/// Two ranks of which one sends to the other.
+using Link = std::pair<std::uint32_t, std::uint32_t>;
+
+/// Every name that fits the links exactly, such as "ring" or "4 × 8 torus"; none if they are irregular. Some shapes
+/// have several: a 4 × 4 torus is a 4-D hypercube.
+///
+/// Neither the numbering of the ranks nor the direction of a link matters. Repeated links, links from a rank to
+/// itself and ranks without a link are ignored. The time is that of sorting the links.
+std::vector<std::string> topology_names(const std::vector<Link>& links);
+
+} // namespace froom::sinks::report
