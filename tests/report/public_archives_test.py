@@ -1,0 +1,51 @@
+"""The report's figures for public archives agree with a count through python3-otf2."""
+
+import json
+import re
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import otf2
+from harness import froom, shared
+
+ARCHIVES = ["pipit-pingpong-papi", "motiv-custom-comm", "motiv-partdiff-hybrid", "casita-mpi-tags",
+            "tracer-stencil4d-64"]
+
+
+def count(anchor):
+    """The exclusive seconds by region name, and the number and bytes of the messages."""
+    exclusive, stacks, since, traffic = Counter(), defaultdict(list), {}, [0, 0]
+    with otf2.reader.open(str(anchor)) as trace:
+        for location, event in trace.events:
+            if isinstance(event, (otf2.events.MpiSend, otf2.events.MpiIsend)):
+                traffic = [traffic[0] + 1, traffic[1] + event.msg_length]
+            elif isinstance(event, (otf2.events.Enter, otf2.events.Leave)):
+                stack = stacks[location]
+                if stack:
+                    exclusive[stack[-1]] += (event.time - since[location]) / trace.timer_resolution
+                since[location] = event.time
+                if isinstance(event, otf2.events.Enter):
+                    stack.append(event.region.name)
+                else:
+                    stack.pop()
+    return exclusive, traffic
+
+
+for archive in ARCHIVES:
+    folder = shared() / "data" / "otf2" / archive
+    with tempfile.TemporaryDirectory() as scratch:
+        froom("report", folder, "-o", Path(scratch) / "page.html", "--no-sync")
+        page = (Path(scratch) / "page.html").read_text(encoding="utf-8")
+    data = json.loads(re.search(r'type="application/json">([^<]*)<', page)[1])
+    expected, messages = count(folder / "traces.otf2")
+
+    listed = {data["regions"][entry[0]][0]: entry[1] for entry in data["hotspots"][0]["top"]}
+    assert listed.keys() >= expected.keys(), archive
+    for name, seconds in listed.items():
+        assert abs(seconds - expected[name]) <= 1e-8 * seconds, (archive, name, seconds, expected[name])
+    cells = data["traffic"][0]["cells"]
+    assert [sum(cells[2::4]), sum(cells[3::4])] == messages, archive
+    in_mpi = sum(seconds for name, seconds in expected.items() if name.startswith("MPI_"))
+    drawn = in_mpi / data["waiting"][0]["mpiShare"] / data["duration"]
+    assert abs(drawn - len(data["timeline"]["rows"])) < 1e-3, (archive, drawn)
