@@ -1,4 +1,5 @@
 #include "sinks/report/aggregation.hpp"
+#include "sinks/report/slicing.hpp"
 
 #include <gmock/gmock.h>
 
@@ -11,6 +12,10 @@ namespace {
 
 using Model = std::vector<std::vector<double>>;
 using Ends = std::vector<std::size_t>;
+using testing::AllOf;
+using testing::AnyOf;
+using testing::Contains;
+using testing::Each;
 using testing::ElementsAre;
 
 /// Straight from the definitions, and not yet relative to a single phase.
@@ -73,15 +78,16 @@ Model random_model(std::mt19937& random) {
     return model;
 }
 
-/// Computing and MPI, in iterations of `period` slices, with noise. From slice `first` to `end`, all wait in MPI.
-Model regular_run(double period, std::size_t first, std::size_t end) {
-    constexpr std::size_t steps = 50;
-    std::mt19937 random(7);
-    Model model(2, std::vector<double>(256));
-    for (std::size_t step = 0; step < 256 * steps; ++step) {
-        const std::size_t slice = step / steps;
-        const bool waits = std::fmod(static_cast<double>(step) / steps, period) > 0.8 * period || random() % 20 == 0;
-        ++model[waits || (slice >= first && slice < end) ? 1 : 0][slice];
+/// Computing and MPI, in equal iterations with noise. From `from` to `to`, as parts of the run, all wait in MPI.
+Model regular_run(double iterations, double from, double to) {
+    constexpr std::size_t slices = 1024;
+    constexpr std::size_t steps = 64;
+    std::minstd_rand random(7);
+    Model model(2, std::vector<double>(slices));
+    for (std::size_t step = 0; step < slices * steps; ++step) {
+        const double time = static_cast<double>(step) / (slices * steps);
+        const bool waits = std::fmod(time * iterations, 1) > 0.8 || random() % 20 == 0 || (time >= from && time < to);
+        ++model[waits ? 1 : 0][step / steps];
     }
     return model;
 }
@@ -90,6 +96,20 @@ Ends suggested(const Model& model) {
     const Aggregation aggregation(model[0].size(), model);
     const auto levels = aggregation.levels(32);
     return levels.at(aggregation.suggest(levels)).ends;
+}
+
+/// The borders between the suggested phases, as parts of the run.
+std::vector<double> borders(Model model) {
+    const std::size_t count = choose_slice_count(model);
+    for (auto& amounts : model) {
+        amounts = resliced(amounts, count);
+    }
+    std::vector<double> found;
+    for (const std::size_t end : suggested(model)) {
+        found.push_back(static_cast<double>(end) / static_cast<double>(count));
+    }
+    found.pop_back();
+    return found;
 }
 
 TEST(Aggregation, AgreesWithBruteForce) {
@@ -116,23 +136,24 @@ TEST(Aggregation, AgreesWithBruteForce) {
 }
 
 TEST(Aggregation, GivesADisturbanceItsOwnPhase) {
-    for (const double period : {0.13, 0.7, 1.0}) {
-        EXPECT_THAT(suggested(regular_run(period, 100, 110)), ElementsAre(100, 110, 256)) << period;
-        EXPECT_THAT(suggested(regular_run(period, 200, 202)), ElementsAre(200, 202, 256)) << period;
+    for (const double iterations : {30.0, 59.5, 100.0, 365.0, 2000.0}) {
+        const auto near = [&](double time) { return testing::DoubleNear(time, std::max(1 / iterations, 0.01)); };
+        // A slice that holds only a part of the disturbance may become a phase of its own.
+        EXPECT_THAT(borders(regular_run(iterations, 0.4, 0.45)),
+                    AllOf(Contains(near(0.4)), Contains(near(0.45)), Each(AnyOf(near(0.4), near(0.45)))))
+            << iterations;
     }
-}
-
-TEST(Aggregation, FindsADisturbanceAmongIterationsLongerThanASlice) {
-    const Ends ends = suggested(regular_run(4.3, 100, 112));
-    ASSERT_EQ(ends.size(), 3U);
-    EXPECT_NEAR(static_cast<double>(ends[0]), 100, 2);
-    EXPECT_NEAR(static_cast<double>(ends[1]), 112, 2);
+    EXPECT_THAT(borders(regular_run(2000, 200 / 256.0, 202 / 256.0)), ElementsAre(200 / 256.0, 202 / 256.0));
 }
 
 TEST(Aggregation, LeavesARegularRunWhole) {
-    for (const double period : {0.13, 1.0, 4.3}) {
-        EXPECT_THAT(suggested(regular_run(period, 0, 0)), ElementsAre(256)) << period;
+    for (const double iterations : {30.0, 59.5, 100.0, 253.0, 365.0, 2000.0}) {
+        EXPECT_THAT(borders(regular_run(iterations, 0, 0)), ElementsAre()) << iterations;
     }
+}
+
+TEST(Aggregation, ReslicesInProportion) {
+    EXPECT_THAT(resliced({6, 2, 8}, 2), ElementsAre(7, 9));
 }
 
 TEST(Aggregation, HasOneLevelIfNothingChanges) {

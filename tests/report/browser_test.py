@@ -107,7 +107,7 @@ class Browser(unittest.TestCase):
 
     def test_the_controls_change_the_pictures(self):
         self.find("#trade-off").send_keys(Keys.HOME)
-        self.assertRegex(self.find("#phases-note").text, r"^1 phase, with 100% of the information lost")
+        self.assertRegex(self.find("#phases-note").text, r"^1 phase from \d+ slices, with 100% of the information lost")
         self.find("#trade-off").send_keys(Keys.END)
         self.assertRegex(self.find("#phases-note").text, r"^\d\d+ phases")
         for control, value, panel in ("#colouring", "waiting", "#timeline .plot"), ("#weighting", "messages", "figure canvas"):

@@ -64,7 +64,8 @@ Aggregation::Aggregation(std::size_t slices, const std::vector<std::vector<doubl
             phase.loss = whole.loss > least_bits ? std::max(phase.loss, 0.0) / whole.loss : 0;
         }
     }
-    negligible_loss_ = 0.002 + 10 * least_bits / std::max(whole.loss, least_bits);
+    constexpr double negligible_bits = 5e-4;
+    negligible_loss_ = 0.01 + negligible_bits / std::max(whole.loss, least_bits);
 }
 
 Partition Aggregation::best(double p) const {
@@ -122,7 +123,7 @@ std::vector<Partition> Aggregation::levels(std::size_t most) const {
 
 std::size_t Aggregation::suggest(const std::vector<Partition>& levels) const {
     // Schwarz's criterion, with the loss as the residual. A phase has two parameters: its end and its level.
-    constexpr std::size_t most_at_a_glance = 16;
+    constexpr std::size_t most_at_a_glance = 40;
     const auto slices = static_cast<double>(slices_);
     const auto cost = [&](const Partition& level) {
         return level.ends.size() > most_at_a_glance ? HUGE_VAL
@@ -130,7 +131,15 @@ std::size_t Aggregation::suggest(const std::vector<Partition>& levels) const {
                                                           2 * static_cast<double>(level.ends.size()) * std::log(slices);
     };
     const auto cheaper = [&](const Partition& a, const Partition& b) { return cost(a) < cost(b); };
-    return static_cast<std::size_t>(std::min_element(levels.begin(), levels.end(), cheaper) - levels.begin());
+    const auto cheapest = std::min_element(levels.begin(), levels.end(), cheaper);
+    // A slice across a border is unlike both sides, but is no phase to a reader.
+    const auto has_every_border = [&](const Partition& level) {
+        return std::all_of(cheapest->ends.begin(), cheapest->ends.end(), [&](std::size_t end) {
+            const std::size_t nearest = *std::lower_bound(level.ends.begin(), level.ends.end(), end - 1);
+            return nearest == end || (nearest <= end + 1 && nearest != slices_);
+        });
+    };
+    return static_cast<std::size_t>(std::find_if(levels.begin(), cheapest, has_every_border) - levels.begin());
 }
 
 } // namespace froom::sinks::report

@@ -21,9 +21,6 @@ struct Columns {
     [[nodiscard]] constexpr std::size_t of(Position position) const { return position >> (position_bits - bits); }
 };
 
-/// What phases are made of.
-inline constexpr Columns slices{8};
-
 class Axis {
 public:
     Axis(const Span& span, std::uint64_t rate)

@@ -2,6 +2,7 @@
 
 #include "sinks/report/aggregation.hpp"
 #include "sinks/report/json.hpp"
+#include "sinks/report/slicing.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -33,7 +34,7 @@ void add_strip(std::vector<double>& amounts, const Strip& strip) {
 }
 
 std::vector<double> time_by_slice(const Picture& picture) {
-    std::vector<double> amounts(slices.count());
+    std::vector<double> amounts(picture.slices.count());
     for (const Strip& strip : picture.strips) {
         add_strip(amounts, strip);
     }
@@ -81,36 +82,40 @@ std::uint32_t cell_number(const Cell* cells, std::uint32_t width, const Legend& 
 /// in what is done, the second a change in who waits.
 std::vector<std::vector<double>> phase_model(const Picture& picture) {
     constexpr std::size_t most_regions = 96;
-    std::vector<std::vector<double>> series(1, std::vector<double>(slices.count()));
+    std::vector<std::vector<double>> series(1, std::vector<double>(picture.slices.count()));
     std::vector<std::size_t> series_of(picture.strips.size());
     for (const Activity activity : ranked(prominence(picture), most_regions)) {
         series_of[activity] = series.size();
-        series.emplace_back(slices.count());
+        series.emplace_back(picture.slices.count());
     }
     for (Activity activity = no_call + 1; activity < picture.strips.size(); ++activity) {
         add_strip(series[series_of[activity]], picture.strips[activity]);
     }
     for (const Load& band : picture.bands) {
         for (const auto& amounts : band) {
-            series.emplace_back(amounts.begin(), amounts.end());
+            if (std::any_of(amounts.begin(), amounts.end(), [](std::uint64_t time) { return time != 0; })) {
+                series.emplace_back(amounts.begin(), amounts.end());
+            }
         }
     }
     return series;
 }
 
-/// Each slice's time in the coloured activities, in the others and in no call, relative to the fullest slice.
-std::string composition_json(const Picture& picture, const std::vector<Activity>& coloured, const Legend& legend) {
-    const std::vector<double> whole = time_by_slice(picture);
+/// Each slice's time in the coloured activities, in the others and in no call, where the fullest slice has about 1.
+std::string composition_json(const Picture& picture, const std::vector<Activity>& coloured, const Legend& legend,
+                             std::size_t count) {
+    const std::vector<double> whole = resliced(time_by_slice(picture), count);
     const double fullest = std::max(*std::max_element(whole.begin(), whole.end()), 1.0);
     std::map<std::uint32_t, std::vector<double>> by_entry;
     for (Activity activity = 0; activity < picture.strips.size(); ++activity) {
         const bool apart = activity == no_call || std::count(coloured.begin(), coloured.end(), activity) != 0;
         auto& amounts = by_entry[apart ? legend.find(activity) : Legend::others];
-        amounts.resize(slices.count());
+        amounts.resize(picture.slices.count());
         add_strip(amounts, picture.strips[activity]);
     }
     std::vector<std::string> parts;
-    for (auto& [entry, amounts] : by_entry) {
+    for (const auto& [entry, fine] : by_entry) {
+        std::vector<double> amounts = resliced(fine, count);
         std::transform(amounts.begin(), amounts.end(), amounts.begin(), [&](double time) { return time / fullest; });
         parts.push_back(fmt::format(R"({{"region":{},"amounts":[{:.4g}]}})", entry, fmt::join(amounts, ",")));
     }
@@ -187,7 +192,12 @@ std::string waiting_json(const Picture& picture) {
 
 std::string phases_json(const Picture& picture, const std::vector<Activity>& coloured, const Legend& legend) {
     constexpr std::size_t most_phases = 100;
-    const Aggregation aggregation(slices.count(), phase_model(picture));
+    auto model = phase_model(picture);
+    const std::size_t count = choose_slice_count(model);
+    for (auto& amounts : model) {
+        amounts = resliced(amounts, count);
+    }
+    const Aggregation aggregation(count, model);
     const std::vector<Partition> levels = aggregation.levels(most_phases);
     std::vector<std::string> listed;
     listed.reserve(levels.size());
@@ -195,8 +205,8 @@ std::string phases_json(const Picture& picture, const std::vector<Activity>& col
         listed.push_back(fmt::format(R"({{"p":{:.3g},"gain":{:.3g},"loss":{:.3g},"ends":{}}})", level.p,
                                      level.quality.gain, level.quality.loss, json_list(level.ends)));
     }
-    return fmt::format(R"({{"slices":{},"suggested":{},"levels":{},"parts":{}}})", slices.count(),
-                       aggregation.suggest(levels), json_list(listed), composition_json(picture, coloured, legend));
+    return fmt::format(R"({{"slices":{},"suggested":{},"levels":{},"parts":{}}})", count, aggregation.suggest(levels),
+                       json_list(listed), composition_json(picture, coloured, legend, count));
 }
 
 } // namespace froom::sinks::report

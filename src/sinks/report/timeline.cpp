@@ -79,6 +79,8 @@ void Timeline::Draft::merge(const Draft& other) {
 
 Timeline::Timeline(const Rows& rows, const Lanes& lanes, const Activities& activities)
     : rows_(rows), lanes_(lanes), activities_(activities), columns_(rows.columns()), tally_(activities.states.size()) {
+    // A strip may cover all slices, so many activities get fewer.
+    picture_.slices = {activities.states.size() <= 4096 ? 10U : 8U};
     picture_.panels.resize(lanes.panels());
     picture_.bands.resize(std::min(rows.rows.size(), most_bands));
     picture_.strips.resize(activities.states.size());
@@ -104,7 +106,7 @@ void Timeline::add_load(std::size_t first, std::size_t end, Activity activity, s
 
 void Timeline::close_column() {
     const std::size_t column = columns_.of(column_end_) - 1;
-    const std::size_t slice = slices.of(column_end_ - 1);
+    const std::size_t slice = picture_.slices.of(column_end_ - 1);
     Activity winner = no_call;
     std::uint64_t most = 0;
     for (const Activity activity : tallied_) {
@@ -139,8 +141,8 @@ void Timeline::cross_columns(Activity activity, Position until) {
             draft_->vote(first, end, activity, columns_.width());
         }
         for (Position from = column_end_; from < at_;) {
-            const Position to = std::min(at_, slices.start(slices.of(from) + 1));
-            picture_.strips[activity].add(slices.of(from), to - from);
+            const Position to = std::min(at_, picture_.slices.start(picture_.slices.of(from) + 1));
+            picture_.strips[activity].add(picture_.slices.of(from), to - from);
             from = to;
         }
     }
@@ -169,9 +171,9 @@ void Timeline::complete(std::uint32_t row, Draft draft) {
         amounts.pop_back();
         std::partial_sum(amounts.begin(), amounts.end(), amounts.begin());
         add_each(picture_.panels[lanes_.panel_of(rows_.rows[row].lane)].at(state), amounts);
-        band.at(state).resize(slices.count());
+        band.at(state).resize(picture_.slices.count());
         for (std::size_t column = 0; column < amounts.size(); ++column) {
-            band.at(state)[slices.of(columns_.start(column))] += amounts[column];
+            band.at(state)[picture_.slices.of(columns_.start(column))] += amounts[column];
         }
     }
 

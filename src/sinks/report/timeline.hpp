@@ -40,6 +40,8 @@ private:
 
 /// How the time of all locations was spent. Everything is a sum of integers, so the ranks may add it in any order.
 struct Picture {
+    /// The steps of the bands and strips, from which phases are made.
+    Columns slices;
     /// By row. A row in which nothing ran is missing.
     std::map<std::uint32_t, std::vector<Cell>> cells;
     /// By panel, in the columns of the timeline.
@@ -48,7 +50,7 @@ struct Picture {
     std::vector<Load> bands;
     /// By activity.
     std::vector<Strip> strips;
-    FROOM_FIELDS(cells, panels, bands, strips)
+    FROOM_FIELDS(slices, cells, panels, bands, strips)
 
     void merge(Picture&& other);
 };

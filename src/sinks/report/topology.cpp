@@ -205,6 +205,7 @@ std::string lattice_name(std::vector<Side> sides) {
                     : fmt::format("{}-D torus, {}", sides.size(), shape);
 }
 
+/// The plainest name comes first: a hypercube, then fewer dimensions, and last a grid that wraps only in part.
 void add_lattice_names(const std::vector<Dimension>& dimensions, std::vector<std::string>& names) {
     std::vector<Side> sides;
     sides.reserve(dimensions.size());
@@ -226,6 +227,8 @@ void add_lattice_names(const std::vector<Dimension>& dimensions, std::vector<std
         sides.resize(sides.size() - 2);
         sides.insert(sides.begin(), {4, true});
     }
+    std::stable_partition(names.begin(), names.end(),
+                          [](const std::string& name) { return name.find("periodic") == std::string::npos; });
 }
 
 } // namespace

@@ -49,13 +49,13 @@ function setUpPhases() {
     slider.closest(".heading").hidden = true;
     return;
   }
-  const { levels, suggested } = data.phases;
+  const { slices, levels, suggested } = data.phases;
   let phases = [];
   const choose = () => {
     const level = levels[slider.value];
     phases = phasesOf(level);
     const kept = levels.length > 1 ? `, with ${percent(level.loss)} of the information lost (p = ${level.p})` : "";
-    byId("phases-note").textContent = counted(phases.length, "phase") + kept;
+    byId("phases-note").textContent = `${counted(phases.length, "phase")} from ${slices} slices${kept}`;
   };
   Object.assign(slider, { max: levels.length - 1, value: suggested, disabled: levels.length === 1 });
   slider.oninput = () => {
