@@ -40,7 +40,8 @@ class Browser(unittest.TestCase):
         cls.folder = Path(scratch.name)
         write_solver(cls.folder / "solver", ranks=9, steps=100, kernel=HOSTILE)
         write_analysis(cls.folder / "analysis", ranks=4)
-        froom("merge", f"<b>one={cls.folder / 'solver'}", cls.folder / "analysis", "-o", cls.folder / "merged")
+        froom("merge", f"<b>one={cls.folder / 'solver'}", cls.folder / "analysis", "--align", "raw",
+              "-o", cls.folder / "merged")
         froom("report", cls.folder / "merged", "-o", cls.folder / "merged.html")
         cls.browser = start_chromium()
         cls.addClassCleanup(cls.browser.quit)
@@ -89,7 +90,7 @@ class Browser(unittest.TestCase):
         self.assertRegex(self.hover("#phases .plot", 0.03, 0.5), r"^Phase 2: .*\n\d+% read_mesh")
         self.assertIn("100% in MPI", self.hover("#waiting .plot", 0.005, 0.5))
         self.assertRegex(self.hover("#metrics .plot", 0.15, 0.5), r"^node power: 3\d\d(\.\d)? W")
-        self.assertEqual(self.hover("#traffic canvas", 0.28, 0.14), "From rank 0 to rank 1\n100 messages, 6.4 MB")
+        self.assertEqual(self.hover("#traffic canvas", 0.3, 0.14), "From rank 0 to rank 1\n100 messages, 6.4 MB")
         self.assertIn("900 visits on 9 of 9 locations", self.hover("#hotspots tbody td", 0.5, 0.5))
         self.assertEqual([chip.text for chip in self.browser.find_elements(By.CLASS_NAME, "topology")],
                          ["2-D torus, 3 × 3", "tree (a chain)"])
@@ -110,7 +111,8 @@ class Browser(unittest.TestCase):
         self.assertRegex(self.find("#phases-note").text, r"^1 phase from \d+ slices, with 100% of the information lost")
         self.find("#trade-off").send_keys(Keys.END)
         self.assertRegex(self.find("#phases-note").text, r"^\d\d+ phases")
-        for control, value, panel in ("#colouring", "waiting", "#timeline .plot"), ("#weighting", "messages", "figure canvas"):
+        for control, value, panel in [("#colouring", "waiting", "#timeline .plot"),
+                                      ("#weighting", "messages", "figure canvas")]:
             before = self.picture(panel)
             Select(self.find(control)).select_by_value(value)
             self.assertTrue(self.picture(panel) != before, control)

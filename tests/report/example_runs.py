@@ -3,7 +3,7 @@
 The picture in the README is the report of their merge:
 
     python3 tests/report/example_runs.py DIR
-    froom-mpi merge DIR/solver DIR/analysis -o merged --report report.html
+    froom-mpi merge DIR/solver DIR/analysis --align raw -o merged --report report.html
 """
 
 import math
@@ -118,5 +118,5 @@ def write_analysis(folder: Path, ranks: int) -> None:
 
 
 if __name__ == "__main__":
-    write_solver(Path(sys.argv[1]) / "solver", ranks=48, steps=400)
+    write_solver(Path(sys.argv[1]) / "solver", ranks=48, steps=1600)
     write_analysis(Path(sys.argv[1]) / "analysis", ranks=16)

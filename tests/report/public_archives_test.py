@@ -27,8 +27,10 @@ def count(anchor):
                 since[location] = event.time
                 if isinstance(event, otf2.events.Enter):
                     stack.append(event.region.name)
-                else:
-                    stack.pop()
+                elif event.region.name in stack:
+                    # TraceR's timers overlap. A Leave also ends the calls inside it.
+                    while stack.pop() != event.region.name:
+                        pass
     return exclusive, traffic
 
 

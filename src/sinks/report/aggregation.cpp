@@ -65,7 +65,7 @@ Aggregation::Aggregation(std::size_t slices, const std::vector<std::vector<doubl
         }
     }
     constexpr double negligible_bits = 5e-4;
-    negligible_loss_ = 0.01 + negligible_bits / std::max(whole.loss, least_bits);
+    negligible_loss_ = 0.03 + negligible_bits / std::max(whole.loss, least_bits);
 }
 
 Partition Aggregation::best(double p) const {
@@ -132,11 +132,13 @@ std::size_t Aggregation::suggest(const std::vector<Partition>& levels) const {
     };
     const auto cheaper = [&](const Partition& a, const Partition& b) { return cost(a) < cost(b); };
     const auto cheapest = std::min_element(levels.begin(), levels.end(), cheaper);
-    // A slice across a border is unlike both sides, but is no phase to a reader.
+    // The few slices across a border are unlike both sides, but are no phases to a reader.
+    const std::size_t blur = std::max<std::size_t>(slices_ / 50, 1);
     const auto has_every_border = [&](const Partition& level) {
         return std::all_of(cheapest->ends.begin(), cheapest->ends.end(), [&](std::size_t end) {
-            const std::size_t nearest = *std::lower_bound(level.ends.begin(), level.ends.end(), end - 1);
-            return nearest == end || (nearest <= end + 1 && nearest != slices_);
+            const std::size_t nearest =
+                *std::lower_bound(level.ends.begin(), level.ends.end(), end - std::min(end, blur));
+            return end == slices_ || (nearest <= end + blur && nearest != slices_);
         });
     };
     return static_cast<std::size_t>(std::find_if(levels.begin(), cheapest, has_every_border) - levels.begin());

@@ -119,9 +119,9 @@ function makeZoomable(canvas, pickRows) {
 
 /**
  * Adds a panel on the time axis to `parent`. Beside it stands the caption: lines of text, or a function that draws
- * it. `describe(pixel, width, y)` gives the tooltip.
+ * it. `scale` names its top and bottom, and `describe(pixel, width, y)` gives the tooltip.
  */
-function addTrack(parent, { height, caption, draw, describe, pickRows }) {
+function addTrack(parent, { height, caption, scale = [], draw, describe, pickRows }) {
   const canvas = element("canvas");
   const drawsCaption = typeof caption === "function";
   const gutter = drawsCaption
@@ -130,7 +130,8 @@ function addTrack(parent, { height, caption, draw, describe, pickRows }) {
         ...caption.map((line) => element("div", {}, line)));
   canvas.style.height = `${height}px`;
   if (drawsCaption) gutter.style.height = canvas.style.height;
-  parent.append(element("div", { className: "track" }, gutter, canvas));
+  const ends = element("div", { className: "scale" }, ...scale.map((text) => element("div", {}, text)));
+  parent.append(element("div", { className: "track" }, gutter, canvas, ends));
   makeZoomable(canvas, pickRows);
   onHover(canvas, (x, y) => describe(Math.floor(x * canvas.clientWidth), canvas.clientWidth, y));
   painters.push(() => {

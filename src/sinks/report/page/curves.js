@@ -16,19 +16,12 @@ function periodAt(curve, pixel, width) {
   return period(...columnsAt(pixel, width, curve.length).map((column) => column / curve.length));
 }
 
-/** Writes the ends of a panel's scale into its corners. */
-function labelScale(pen, low, high) {
-  for (const [text, y] of [[high, 7], [low, pen.height - 8]].filter(([text]) => text)) {
-    box(pen, "#ffffffd0", 0, y - 7, pen.measureText(text).width + 8, 14);
-    write(pen, text, 4, y + 0.5);
-  }
-}
-
 function addWaitingTrack(panel) {
   const [mpi, idle] = [unpackCurve(panel.mpi), unpackCurve(panel.idle)];
   addTrack(byId("waiting"), {
     height: data.waiting.length > 2 ? 44 : 56,
     caption: [panelLabel(panel.input), `${percent(panel.mpiShare)} in MPI, ${percent(panel.idleShare)} idle`],
+    scale: ["100%", "0%"],
     draw: (pen) => {
       box(pen, "#f8f9fb", 0, 0, pen.width, pen.height);
       drawGrid(pen);
@@ -37,7 +30,6 @@ function addWaitingTrack(panel) {
         box(pen, MPI_COLOUR, x, pen.height - lower, 1, lower);
         box(pen, IDLE_COLOUR, x, pen.height - lower - upper, 1, upper);
       }
-      labelScale(pen, "", "100%");
     },
     describe: (pixel, width) => !Number.isNaN(valueAt(mpi, pixel, width)) && [
       panelLabel(panel.input),
@@ -90,11 +82,8 @@ function addMetricTrack(metric) {
   addTrack(byId("metrics"), {
     height: 52,
     caption: [metric.name, source],
-    draw: (pen) => {
-      drawMetric(pen, metric, { mean, least, most });
-      if (metric.recorders === 0) labelScale(pen, "", "too few values to draw");
-      else labelScale(pen, metric.high > metric.low && text(metric.low), text(metric.high));
-    },
+    scale: metric.recorders === 0 ? ["too few values"] : [text(metric.high), text(metric.low)],
+    draw: (pen) => drawMetric(pen, metric, { mean, least, most }),
     describe: (pixel, width) => {
       const [value, low, high] = [mean, least, most].map((curve) => valueAt(curve, pixel, width));
       return !Number.isNaN(value) && [

@@ -2,8 +2,12 @@
 
 const grouped = (number) => number.toLocaleString("en-US");
 const counted = (number, noun, plural = `${noun}s`) => `${grouped(number)} ${number === 1 ? noun : plural}`;
-const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
-const rounded = (number) => String(Number(number.toPrecision(3)));
+const rounded = (number) => grouped(Number(number.toPrecision(3)));
+
+function percent(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return `${(100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
+}
 
 /** The size in seconds and the name of the unit that suits a duration. */
 function timeUnit(seconds) {

@@ -1,7 +1,7 @@
 // The top regions of the inputs, side by side.
 
-/** From here on, an imbalance is marked. */
-const UNEVEN = 1.2;
+/** An imbalance that reads 1.20 or more is marked. */
+const UNEVEN = 1.195;
 
 function entriesOf(profile) {
   return new Map(profile.top.map(([region, exclusive, inclusive, visits, locations, least, most, busiest]) => {

@@ -2,6 +2,7 @@
 
 function setUpHeader() {
   document.title = `${data.title} – froom-mpi report`;
+  byId("panels").classList.toggle("one-input", data.inputs.length === 1);
   byId("title").textContent = data.title;
   byId("creator").textContent = `Written by ${data.creator}`;
   const total = (member) => sum(data.inputs, (input) => input[member]);
@@ -52,7 +53,7 @@ function labelRows(pen, count, label, { colour = SOFT, left = 0 } = {}) {
 
 function setUpInputs() {
   const count = data.inputs.length;
-  const start = data.start ? `, at ${data.start.replace("T", " ").replace("Z", " UTC")}` : "";
+  const start = data.start ? `, at ${data.start.replace("T", " ").replace(/(\.\d{3})\d*Z|Z/, "$1 UTC")}` : "";
   byId("axis-note").textContent = `Time counts from the first event${start}`;
   addTrack(byId("inputs"), {
     height: Math.min(count * 24, 280),

@@ -77,7 +77,7 @@ function drawTimeline(pen) {
   const manyInputs = inputsOnShow().length > pen.height / 6;
   for (let index = 1; index < shown; index++) {
     const newInput = !manyInputs && rows[view.firstRow + index].input !== rows[view.firstRow + index - 1].input;
-    if (newInput || step >= 6) box(pen, "#fff", 0, Math.round(index * step) - 1, width, newInput ? 3 : 1);
+    if (newInput || step >= 10) box(pen, "#fff", 0, Math.round(index * step) - 1, width, newInput ? 3 : 1);
   }
 }
 

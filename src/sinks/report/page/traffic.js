@@ -1,7 +1,7 @@
 // A communication matrix for each input.
 
-const TRAFFIC_SCALE = ["#a9cdee", "#4a90cf", "#1f5596", "#12244d"];
-const MATRIX = { left: 46, top: 30, side: 280 };
+const TRAFFIC_SCALE = ["#a9cdee", "#4a90cf", "#1f4f91"];
+const MATRIX = { left: 54, top: 30, side: 280 };
 
 function cellsOf(matrix) {
   const cells = [];
