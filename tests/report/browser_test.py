@@ -126,6 +126,22 @@ class Browser(unittest.TestCase):
         self.find("#traffic-pager button:last-child").click()
         self.assertIn("run7", self.find("#traffic").text)
 
+    def test_a_counter_is_a_rate_unless_it_behaves_otherwise(self):
+        with otf2.writer.open(str(self.folder / "counters"), timer_resolution=1) as trace:
+            process = trace.definitions.location_group("p", system_tree_parent=trace.definitions.system_tree_node("n"))
+            writer = trace.event_writer("thread", group=process)
+            energy, power = (trace.definitions.metric(name, unit=unit, metric_mode=otf2.MetricMode.ACCUMULATED_START)
+                             for name, unit in [("energy", "J"), ("power", "W")])
+            for second in range(11):
+                writer.metric(second, energy, 30.0 * second)
+                writer.metric(second, power, 30.0 + second % 2)
+        froom("report", self.folder / "counters", "-o", self.folder / "counters.html")
+        self.open("counters.html")
+        self.assertRegex(self.hover("#metrics .track:last-child .plot", 0.55, 0.5), "^power: 31 W\n")
+        self.assertRegex(self.hover("#metrics .plot", 0.55, 0.5), "^energy: 30 J/s\n")
+        self.find("#metrics .link").click()
+        self.assertRegex(self.hover("#metrics .plot", 0.55, 0.5), "^energy: 150 J\n")
+
     def test_an_archive_without_events_says_so(self):
         with otf2.writer.open(str(self.folder / "empty"), timer_resolution=1000) as trace:
             process = trace.definitions.location_group("p", system_tree_parent=trace.definitions.system_tree_node("n"))

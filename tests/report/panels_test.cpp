@@ -35,8 +35,8 @@ Event reading_of(Ref<Metric> metric, Ticks time, double value) {
     return event;
 }
 
-double metric_at(const Page& page, unsigned index, const char* line, double time) {
-    const auto& curve = page.data["metrics"]["curves"][index];
+double metric_at(const Page& page, unsigned index, const char* line, double time, const char* form = "recorded") {
+    const auto& curve = page.data["metrics"]["curves"][index][form];
     return Page::at(curve[line], time, curve["low"].GetDouble(), curve["high"].GetDouble());
 }
 
@@ -190,9 +190,10 @@ TEST(ReportMetrics, HoldGaugesAndTurnCountersIntoRates) {
     EXPECT_NEAR(metric_at(page, 0, "least", 0.4), 1000, 1);
     EXPECT_NEAR(metric_at(page, 0, "most", 0.4), 3000, 1);
     EXPECT_NEAR(metric_at(page, 0, "mean", 0.6), 5000, 1);
-    EXPECT_NEAR(metric_at(page, 1, "mean", 0.1), 5, 0.01);
-    EXPECT_NEAR(metric_at(page, 1, "mean", 0.5), 10, 0.01);
-    EXPECT_TRUE(std::isnan(metric_at(page, 1, "mean", 0.9)));
+    EXPECT_NEAR(metric_at(page, 1, "mean", 0.1, "rate"), 5, 0.01);
+    EXPECT_NEAR(metric_at(page, 1, "mean", 0.5, "rate"), 10, 0.01);
+    EXPECT_NEAR(metric_at(page, 1, "mean", 0.5), 1030, 0.01);
+    EXPECT_TRUE(std::isnan(metric_at(page, 1, "mean", 0.9, "rate")));
     EXPECT_EQ(metric_at(page, 2, "mean", 0.1), 7);
     ASSERT_EQ(page.findings.topics().size(), 1U);
     EXPECT_EQ(page.findings.topics().begin()->second.at("sample"), 1U);
@@ -206,8 +207,8 @@ TEST(ReportCommand, WritesTheSameBytesOnAnyNumberOfRanks) {
         run.add_ranks(ranks / 44, "n" + std::to_string(host));
     }
     for (std::uint32_t rank = 0; rank < ranks; ++rank) {
-        const auto metric =
-            rank < 70 ? add_metric(run, std::to_string(rank), OTF2_METRIC_ABSOLUTE_POINT) : Ref<Metric>(random() % 70);
+        const auto mode = rank % 2 == 0 ? OTF2_METRIC_ABSOLUTE_POINT : OTF2_METRIC_ACCUMULATED_START;
+        const auto metric = rank < 70 ? add_metric(run, std::to_string(rank), mode) : Ref<Metric>(random() % 70);
         Ticks time = random() % 1000;
         for (int call = rank % 100 == 0 ? 300 : 4; call != 0; --call) {
             const Ticks end = time + random() % 1000;

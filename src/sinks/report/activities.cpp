@@ -15,7 +15,8 @@ State state_of(const Region& region, std::string_view name) {
     }
     const bool waits = region.role == OTF2_REGION_ROLE_BARRIER || region.role == OTF2_REGION_ROLE_IMPLICIT_BARRIER ||
                        region.role == OTF2_REGION_ROLE_TASK_WAIT || region.role == OTF2_REGION_ROLE_THREAD_WAIT;
-    return waits || start == "idle" || start == "sleeping" ? State::idle : State::working;
+    return waits || start == "idle" || start == "sleeping" || start.starts_with("<idle>") ? State::idle
+                                                                                          : State::working;
 }
 
 } // namespace

@@ -42,54 +42,56 @@ bool MetricCurves::Track::add(const Axis& axis, Ticks time, const Value& sample)
         return std::isfinite(value);
     }
     const Position position = axis(time);
-    if (!std::exchange(started_, true)) {
-        at_ = position;
-        time_ = time;
-    } else if (is_counter(quantity_.mode)) {
-        counted_ += increase(quantity_.mode, value_, value, sample.type);
-        if (position > at_) {
-            hold(position, std::exchange(counted_, 0) / axis.seconds(time - time_));
-            time_ = time;
-        }
+    if (!start_) {
+        start_ = recorded_.at = rate_.at = position;
+        counted_since_ = time;
     } else {
-        hold(position, (quantity_.mode & OTF2_METRIC_TIMING_MASK) == OTF2_METRIC_TIMING_LAST ? value : value_);
+        const bool looks_back = (quantity_.mode & OTF2_METRIC_TIMING_MASK) == OTF2_METRIC_TIMING_LAST;
+        recorded_.hold(curve_->recorded, position, looks_back ? value : value_);
+        counted_ += increase(quantity_.mode, value_, value, sample.type);
+        if (is_counter(quantity_.mode) && position > rate_.at) {
+            rate_.hold(curve_->rate, position, std::exchange(counted_, 0) / axis.seconds(time - counted_since_));
+            counted_since_ = time;
+        }
     }
     value_ = value;
     return true;
 }
 
-void MetricCurves::Track::hold(Position until, double value) {
-    while (at_ < until) {
-        has_held_ = true;
-        const Position column_end = columns.start(columns.of(at_) + 1);
-        if (column_time_ == 0 && until >= column_end) {
+void MetricCurves::Track::end() {
+    if (start_ == recorded_.at) {
+        // A lone sample is drawn as a point.
+        curve_->recorded[std::min(columns.of(recorded_.at), columns.count() - 1)].merge(Point::of(value_));
+    } else if (start_) {
+        recorded_.close_column(curve_->recorded);
+        rate_.close_column(curve_->rate);
+    }
+}
+
+void MetricCurves::Pen::hold(Line& line, Position until, double value) {
+    while (at < until) {
+        const Position column_end = columns.start(columns.of(at) + 1);
+        if (column_time == 0 && until >= column_end) {
             const Point point = Point::of(value);
-            for (std::size_t column = columns.of(at_); column < columns.of(until); ++column) {
-                (*curve_)[column].merge(point);
+            for (std::size_t column = columns.of(at); column < columns.of(until); ++column) {
+                line[column].merge(point);
             }
-            at_ = columns.start(columns.of(until));
+            at = columns.start(columns.of(until));
             continue;
         }
-        const Position time = std::min(until, column_end) - at_;
-        column_time_ += time;
-        column_mean_ += (value - column_mean_) * (static_cast<double>(time) / static_cast<double>(column_time_));
-        at_ += time;
-        if (at_ == column_end) {
-            close_column();
+        const Position time = std::min(until, column_end) - at;
+        column_time += time;
+        column_mean += (value - column_mean) * (static_cast<double>(time) / static_cast<double>(column_time));
+        at += time;
+        if (at == column_end) {
+            close_column(line);
         }
     }
 }
 
-void MetricCurves::Track::close_column() {
-    (*curve_)[columns.of(at_ - 1)].merge(Point::of(std::exchange(column_mean_, 0)));
-    column_time_ = 0;
-}
-
-void MetricCurves::Track::end() {
-    if (column_time_ != 0) {
-        close_column();
-    } else if (started_ && !has_held_ && !is_counter(quantity_.mode)) {
-        (*curve_)[std::min(columns.of(at_), columns.count() - 1)].merge(Point::of(value_));
+void MetricCurves::Pen::close_column(Line& line) {
+    if (std::exchange(column_time, 0) != 0) {
+        line[columns.of(at - 1)].merge(Point::of(std::exchange(column_mean, 0)));
     }
 }
 
@@ -116,9 +118,11 @@ std::vector<std::vector<MetricCurves::Quantity>> MetricCurves::quantities_by_met
 MetricCurves::MetricCurves(parallel::World& world, const Trace& trace, const Axis& axis)
     : axis_(axis), quantities_(world.broadcast(quantities_by_metric(trace.definitions))) {}
 
-std::shared_ptr<MetricCurves::Curve> MetricCurves::curve_for(const Key& key) {
+std::shared_ptr<MetricCurves::Curve> MetricCurves::curve_for(const Quantity& quantity, std::uint32_t panel) {
+    const Key key(quantity.member, panel);
     if (key.first.defined() && met_.insert(key).second) {
-        curves_[key] = std::make_shared<Curve>(columns.count());
+        curves_[key] = std::make_shared<Curve>(
+            Curve{Line(columns.count()), Line(is_counter(quantity.mode) ? columns.count() : 0)});
         if (curves_.size() > most_curves) {
             curves_.erase(std::prev(curves_.end()));
         }
@@ -132,7 +136,7 @@ void MetricCurves::add(std::uint32_t panel, const Event& event) {
     std::vector<Track>& tracks = tracks_[metric];
     if (tracks.empty() && metric.id < quantities_.size()) {
         for (const Quantity& quantity : quantities_[metric.id]) {
-            tracks.emplace_back(quantity, curve_for({quantity.member, panel}));
+            tracks.emplace_back(quantity, curve_for(quantity, panel));
         }
     }
     for (std::size_t at = 0; at < event.values.size(); ++at) {
@@ -151,33 +155,39 @@ void MetricCurves::end(Findings& findings, const std::string& label) {
                    std::exchange(unusable_, 0));
 }
 
-std::string MetricCurves::curve_json(const Key& key, const Curve& curve, const Definitions& definitions) {
+std::string MetricCurves::line_json(const Line& line) {
     Point range;
     std::uint64_t recorders = 0;
-    for (const Point& point : curve) {
+    for (const Point& point : line) {
         range.merge(point);
         recorders = std::max(recorders, point.count);
     }
     if (recorders == 0) {
-        range.least = range.most = 0;
+        return "null";
     }
     // Halved, so that the widest range stays finite.
     const double height = range.most / 2 - range.least / 2;
-    const auto line = [&](auto value_of) {
+    const auto draw = [&](auto value_of) {
         std::vector<std::uint32_t> points;
-        for (const Point& point : curve) {
+        for (const Point& point : line) {
             const auto place = [&] { return height > 0 ? (value_of(point) / 2 - range.least / 2) / height : 0; };
             points.push_back(point.count == 0 ? curve_gap : curve_point(place()));
         }
         return packed_curve(points);
     };
-    const MetricMember& member = definitions.metric_members[key.first];
     return fmt::format(
-        R"({{"input":{},"name":{},"unit":{},"isRate":{},"recorders":{},"low":{},"high":{},"mean":{},"least":{},"most":{}}})",
-        key.second, script_text(definitions.strings[member.name], 200),
-        script_text(definitions.strings[member.unit], 40), is_counter(member.mode), recorders, range.least, range.most,
-        line([](const Point& point) { return point.sum.divided_by(static_cast<double>(point.count)); }),
-        line([](const Point& point) { return point.least; }), line([](const Point& point) { return point.most; }));
+        R"({{"recorders":{},"low":{},"high":{},"mean":{},"least":{},"most":{}}})", recorders, range.least, range.most,
+        draw([](const Point& point) { return point.sum.divided_by(static_cast<double>(point.count)); }),
+        draw([](const Point& point) { return point.least; }), draw([](const Point& point) { return point.most; }));
+}
+
+std::string MetricCurves::curve_json(const Key& key, const Curve& curve, const Definitions& definitions) {
+    const MetricMember& member = definitions.metric_members[key.first];
+    return fmt::format(R"({{"input":{},"name":{},"unit":{},"increments":{},"recorded":{},"rate":{}}})", key.second,
+                       script_text(definitions.strings[member.name], 200),
+                       script_text(definitions.strings[member.unit], 40),
+                       (member.mode & OTF2_METRIC_TIMING_MASK) >= OTF2_METRIC_TIMING_LAST, line_json(curve.recorded),
+                       line_json(curve.rate));
 }
 
 std::string MetricCurves::finish(Context context, const Definitions& definitions) {
@@ -189,9 +199,10 @@ std::string MetricCurves::finish(Context context, const Definitions& definitions
     curves = context.world.reduce(std::move(curves), [](Curves& into, Curves&& next) {
         into.merge(next);
         for (const auto& [key, curve] : next) {
-            Curve& known = into.at(key);
-            for (std::size_t column = 0; column < curve.size(); ++column) {
-                known[column].merge(curve[column]);
+            for (const auto line : {&Curve::recorded, &Curve::rate}) {
+                for (std::size_t column = 0; column < (curve.*line).size(); ++column) {
+                    (into.at(key).*line)[column].merge((curve.*line)[column]);
+                }
             }
         }
         while (into.size() > most_curves) {

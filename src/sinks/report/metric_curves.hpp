@@ -9,7 +9,7 @@
 namespace froom::sinks::report {
 
 /// Draws a curve for each metric and panel: the mean, least and most of its recorders, column by column. A counter
-/// is shown as its rate.
+/// is drawn both as its rate and as recorded, since tracers often declare the wrong mode.
 class MetricCurves {
 public:
     /// Collective. `axis` must outlive this.
@@ -43,8 +43,25 @@ private:
         static Point of(double value);
         void merge(const Point& other);
     };
-    using Curve = std::vector<Point>;
+    using Line = std::vector<Point>;
+    struct Curve {
+        Line recorded;
+        /// Empty unless the metric is a counter.
+        Line rate;
+        FROOM_FIELDS(recorded, rate)
+    };
     using Key = std::pair<Ref<MetricMember>, std::uint32_t>; // with the panel
+
+    /// Adds one recorder's mean over time to each column of a line.
+    struct Pen {
+        /// Draws `value` from `at` on.
+        void hold(Line& line, Position until, double value);
+        void close_column(Line& line);
+
+        Position at = 0;
+        double column_mean = 0;
+        Position column_time = 0;
+    };
 
     /// The values of one member of one metric on the current location.
     class Track {
@@ -55,24 +72,20 @@ private:
         void end();
 
     private:
-        void hold(Position until, double value);
-        void close_column();
-
         Quantity quantity_;
         std::shared_ptr<Curve> curve_; // null if it is not shown
-        bool started_ = false;
-        bool has_held_ = false; // false for a lone sample, which is drawn as a point
-        Ticks time_ = 0;
-        Position at_ = 0;
+        std::optional<Position> start_;
+        Pen recorded_;
+        Pen rate_;
         double value_ = 0;
-        double counted_ = 0; // since time_
-        double column_mean_ = 0;
-        Position column_time_ = 0;
+        double counted_ = 0;
+        Ticks counted_since_ = 0;
     };
 
     static std::vector<std::vector<Quantity>> quantities_by_metric(const Definitions& definitions);
+    static std::string line_json(const Line& line);
     static std::string curve_json(const Key& key, const Curve& curve, const Definitions& definitions);
-    std::shared_ptr<Curve> curve_for(const Key& key);
+    std::shared_ptr<Curve> curve_for(const Quantity& quantity, std::uint32_t panel);
 
     const Axis& axis_;
     std::vector<std::vector<Quantity>> quantities_;

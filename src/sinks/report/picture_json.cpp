@@ -126,6 +126,7 @@ std::string composition_json(const Picture& picture, const std::vector<Activity>
 
 std::vector<Activity> choose_colours(const Picture& picture, Legend& legend) {
     constexpr std::size_t most_colours = 16;
+    constexpr double too_rare_to_see = 2e-4;
     std::vector<double> area(picture.strips.size());
     for (const auto& [row, cells] : picture.cells) {
         const double cell_area = 1 / static_cast<double>(picture.cells.size() * cells.size());
@@ -136,6 +137,7 @@ std::vector<Activity> choose_colours(const Picture& picture, Legend& legend) {
     std::vector<double> scores = prominence(picture);
     std::transform(scores.begin(), scores.end(), area.begin(), scores.begin(), std::plus());
     std::vector<Activity> coloured = ranked(scores, most_colours);
+    std::erase_if(coloured, [&](Activity activity) { return scores[activity] < too_rare_to_see; });
     for (const Activity activity : coloured) {
         legend.number(activity);
     }

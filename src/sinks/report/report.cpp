@@ -12,7 +12,7 @@ namespace froom::sinks {
 namespace report {
 namespace {
 
-/// The other panels have bounds of their own, which add up to about 3 MB. The timeline gets what they leave.
+/// The other panels have bounds of their own, which add up to less than 4 MB. The timeline gets what they leave.
 constexpr std::size_t most_page_bytes = 4'950'000;
 
 std::string inputs_json(const Reading& reading, const Trace& trace, const Names& names) {

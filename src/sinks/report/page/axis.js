@@ -119,23 +119,24 @@ function makeZoomable(canvas, pickRows) {
 
 /**
  * Adds a panel on the time axis to `parent`. Beside it stands the caption: lines of text, or a function that draws
- * it. `scale` names its top and bottom, and `describe(pixel, width, y)` gives the tooltip.
+ * it. `scale()` names its top and bottom, and `describe(pixel, width, y)` gives the tooltip.
  */
-function addTrack(parent, { height, caption, scale = [], draw, describe, pickRows }) {
+function addTrack(parent, { height, caption, scale = () => [], draw, describe, pickRows }) {
   const canvas = element("canvas");
   const drawsCaption = typeof caption === "function";
   const gutter = drawsCaption
     ? element("canvas")
-    : element("div", { className: "caption", title: caption.join("\n") },
-        ...caption.map((line) => element("div", {}, line)));
+    : element("div", { className: "caption", title: caption[0] },
+        ...caption.map((line) => element("div", {}, ...[line].flat())));
   canvas.style.height = `${height}px`;
   if (drawsCaption) gutter.style.height = canvas.style.height;
-  const ends = element("div", { className: "scale" }, ...scale.map((text) => element("div", {}, text)));
+  const ends = element("div", { className: "scale" });
   parent.append(element("div", { className: "track" }, gutter, canvas, ends));
   makeZoomable(canvas, pickRows);
   onHover(canvas, (x, y) => describe(Math.floor(x * canvas.clientWidth), canvas.clientWidth, y));
   painters.push(() => {
     if (drawsCaption) caption(blank(gutter));
+    ends.replaceChildren(...scale().map((text) => element("div", {}, text)));
     draw(blank(canvas));
   });
 }

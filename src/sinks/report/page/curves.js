@@ -21,7 +21,7 @@ function addWaitingTrack(panel) {
   addTrack(byId("waiting"), {
     height: data.waiting.length > 2 ? 44 : 56,
     caption: [panelLabel(panel.input), `${percent(panel.mpiShare)} in MPI, ${percent(panel.idleShare)} idle`],
-    scale: ["100%", "0%"],
+    scale: () => ["100%", "0%"],
     draw: (pen) => {
       box(pen, "#f8f9fb", 0, 0, pen.width, pen.height);
       drawGrid(pen);
@@ -49,7 +49,7 @@ function setUpWaiting() {
   data.waiting.forEach(addWaitingTrack);
 }
 
-function drawMetric(pen, { low, high }, { mean, least, most }) {
+function drawMetric(pen, { low, high, mean, least, most }) {
   // Halved, so that the widest range stays finite.
   const share = (value) => (high > low ? (value / 2 - low / 2) / (high / 2 - low / 2) : 0.5);
   const yOf = (value) => 3 + (1 - share(value)) * (pen.height - 6);
@@ -70,27 +70,52 @@ function drawMetric(pen, { low, high }, { mean, least, most }) {
   }
 }
 
+function unpackLine(line, unit) {
+  const [mean, least, most] = ["mean", "least", "most"].map((key) => unpackCurve(line[key], line.low, line.high));
+  return { ...line, mean, least, most, text: (value) => scaled(value, unit) };
+}
+
+/** Whether a counter's values fit its mode: a running total seldom falls, and increments do not rise for ever. */
+function behavesAsDeclared(metric, values) {
+  const steps = values.slice(1).map((value, at) => value - values[at]);
+  const [rises, falls] = [1, -1].map((sign) => steps.filter((step) => step * sign > 0).length);
+  return metric.increments ? falls > 0 || rises < 50 : falls <= rises / 4;
+}
+
 function addMetricTrack(metric) {
-  const [mean, least, most] = ["mean", "least", "most"].map((key) => unpackCurve(metric[key], metric.low, metric.high));
-  const unit = (["#", "1"].includes(metric.unit) ? "" : metric.unit) + (metric.isRate ? "/s" : "");
-  const text = (value) => scaled(value, unit);
+  if (!metric.recorded) {
+    const caption = [metric.name, "no finite values"];
+    addTrack(byId("metrics"), { height: 32, caption, draw: drawGrid, describe: () => null });
+    return;
+  }
+  const unit = ["#", "1"].includes(metric.unit) ? "" : metric.unit.replace(/^bytes?$/i, "B");
+  const recorded = unpackLine(metric.recorded, unit);
+  const rate = metric.rate && unpackLine(metric.rate, `${unit}/s`);
+  let line = rate && behavesAsDeclared(metric, recorded.mean) ? rate : recorded;
   const source = [
     data.inputs.length > 1 && panelLabel(metric.input),
-    metric.recorders > 1 && `mean of ${grouped(metric.recorders)}`,
-    metric.isRate && "rate",
+    recorded.recorders > 1 && `mean of ${grouped(recorded.recorders)}`,
   ].filter(Boolean).join(", ");
+  const toggle = element("button", { className: "link", hidden: !rate, title: "Switch between rate and recorded value" });
+  toggle.onclick = () => {
+    line = line === rate ? recorded : rate;
+    repaint();
+  };
   addTrack(byId("metrics"), {
     height: 52,
-    caption: [metric.name, source],
-    scale: metric.recorders === 0 ? ["too few values"] : [text(metric.high), text(metric.low)],
-    draw: (pen) => drawMetric(pen, metric, { mean, least, most }),
+    caption: [metric.name, [toggle, " ", source]],
+    scale: () => [line.text(line.high), line.text(line.low)],
+    draw: (pen) => {
+      toggle.textContent = line === rate ? "rate" : "as recorded";
+      drawMetric(pen, line);
+    },
     describe: (pixel, width) => {
-      const [value, low, high] = [mean, least, most].map((curve) => valueAt(curve, pixel, width));
+      const [value, low, high] = [line.mean, line.least, line.most].map((curve) => valueAt(curve, pixel, width));
       return !Number.isNaN(value) && [
-        `${metric.name}: ${text(value)}`,
+        `${metric.name}: ${line.text(value)}`,
         source,
-        periodAt(mean, pixel, width),
-        high > low && `recorders range from ${text(low)} to ${text(high)}`,
+        periodAt(line.mean, pixel, width),
+        high > low && `recorders range from ${line.text(low)} to ${line.text(high)}`,
       ];
     },
   });
@@ -102,7 +127,7 @@ function setUpMetrics() {
   byId("metrics-heading").hidden = curves.length === 0;
   byId("metrics-note").textContent = counted(curves.length, "series", "series")
     + (leftOut > 0 ? `; ${grouped(leftOut)} more left out` : "")
-    + (curves.some((metric) => metric.recorders > 1) ? ". A band spans the lowest and the highest recorder" : "");
+    + (curves.some(({ recorded }) => recorded?.recorders > 1) ? ". A band spans the lowest and the highest recorder" : "");
   curves.slice(0, atFirst).forEach(addMetricTrack);
   if (curves.length > atFirst) {
     const more = element("button", {}, `Show the other ${curves.length - atFirst}`);

@@ -1,7 +1,7 @@
 // The top regions of the inputs, side by side.
 
-/** An imbalance that reads 1.20 or more is marked. */
-const UNEVEN = 1.195;
+/** An imbalance that reads 1.20 or more is marked, unless the region is too small to matter. */
+const isUneven = (entry) => entry.imbalance >= 1.195 && entry.share >= 0.005;
 
 function entriesOf(profile) {
   return new Map(profile.top.map(([region, exclusive, inclusive, visits, locations, least, most, busiest]) => {
@@ -47,7 +47,7 @@ function entryCells(profile, entry, widest) {
     element("td", {}, duration(entry.exclusive)),
     element("td", {}, percent(entry.share)),
     entry.locations > 1
-      ? element("td", { className: entry.imbalance >= UNEVEN ? "uneven" : "" }, `${entry.imbalance.toFixed(2)}×`)
+      ? element("td", { className: isUneven(entry) ? "uneven" : "" }, `${entry.imbalance.toFixed(2)}×`)
       : element("td", { className: "faint" }, "alone"),
   ];
   for (const cell of cells) onHover(cell, () => describeEntry(profile, entry));

@@ -2,7 +2,6 @@
 
 function setUpHeader() {
   document.title = `${data.title} – froom-mpi report`;
-  byId("panels").classList.toggle("one-input", data.inputs.length === 1);
   byId("title").textContent = data.title;
   byId("creator").textContent = `Written by ${data.creator}`;
   const total = (member) => sum(data.inputs, (input) => input[member]);

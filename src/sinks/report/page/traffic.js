@@ -88,6 +88,7 @@ function showMatrices(matrices) {
 
 function setUpTraffic() {
   const any = data.traffic.some((matrix) => matrix.cells.length > 0);
+  byId("panels").classList.toggle("side-by-side", any && data.inputs.length === 1);
   byId("weighting-label").hidden = !any;
   byId("traffic-note").textContent = any
     ? "Point-to-point messages within each input. Darker is more, on a logarithmic scale"
