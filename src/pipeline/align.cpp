@@ -3,6 +3,7 @@
 #include "analysis/spans.hpp"
 #include "model/error.hpp"
 #include "model/time_text.hpp"
+#include "pipeline/attach_metrics.hpp"
 
 namespace froom::pipeline {
 namespace {
@@ -65,11 +66,13 @@ void check_times(const Job& job, const std::vector<Located>& inputs, bool some_l
     if (!job.timezone.empty()) {
         static_cast<void>(TimeZone(job.timezone));
     }
-    std::vector<std::string_view> labels;
+    std::vector<std::string> labels;
     for (const Located& input : inputs) {
         as_asked(job, input, {});
         labels.emplace_back(input.label);
     }
+    const std::vector<std::string> of_metrics = metric_labels(job, labels);
+    labels.insert(labels.end(), of_metrics.begin(), of_metrics.end());
     std::sort(labels.begin(), labels.end());
     for (const auto* by_label : {&job.origins, &job.shifts}) {
         for (const auto& [label, value] : *by_label) {

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "sources/metrics/csv_header.hpp"
+#include "sources/metrics/recording.hpp"
+
+namespace froom::sources::metrics {
+
+/// Tools whose columns mean more than their names say.
+enum class Dialect : std::uint8_t { plain, sadf, dstat };
+
+/// What each column of a table is for.
+struct TableLayout {
+    struct Measured {
+        std::size_t column;
+        Quantity quantity;
+    };
+    /// A column that tells devices apart, and what goes before its cells in their names.
+    struct Part {
+        std::size_t column;
+        std::string prefix;
+    };
+    /// In the long form, each row names its metric.
+    struct LongForm {
+        std::size_t name;
+        std::size_t value;
+        std::optional<std::size_t> unit;
+    };
+
+    std::optional<std::size_t> host;
+    std::vector<Part> parts;
+    std::vector<Measured> measured;
+    std::optional<LongForm> long_form;
+};
+
+/// A row of a table, with as many cells as there are columns.
+struct TimedRow {
+    Ticks time;
+    KeptRow row;
+};
+
+/// Whether this is a table of `sadf -d`, which begins "hostname;interval;timestamp".
+bool is_sadf(const Header& header);
+
+/// Gives sadf's header one true name for each cell of the row.
+void complete_sadf_header(Header& header, std::size_t width);
+
+/// Decides by the names and the first rows. A column such as "cpu" or "gpu" may number devices or hold their load.
+TableLayout choose_layout(const Header& header, const std::vector<TimedRow>& sample, Dialect dialect);
+
+} // namespace froom::sources::metrics

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "model/stream.hpp"
+#include "sources/source.hpp"
+#include "sources/text_input.hpp"
+
+#include <iconv.h>
+
+namespace froom::sources::metrics {
+
+inline constexpr std::size_t longest_row = std::size_t{4} << 20U;
+inline constexpr std::size_t most_columns = 100'000;
+
+using Cells = std::vector<std::string_view>;
+
+/// The rows of a CSV file, in UTF-8. Lines end in LF, CRLF or CR. The separator is the one of tab, semicolon, bar and
+/// comma that cuts the first rows into numbers and times, unless a line "sep=" names it.
+class CsvRows {
+public:
+    /// `advance` is told of the bytes read.
+    CsvRows(const Request& request, std::function<void(std::uint64_t)> advance);
+
+    /// Gives the cells without their quotes and outer blanks, or false at the end. They live until the next call.
+    bool next(Cells& cells);
+
+    /// Where the last row began, from 1.
+    [[nodiscard]] std::uint64_t line() const { return line_; }
+    /// Whether the file ended within the last row's line.
+    [[nodiscard]] bool unfinished() const { return unfinished_; }
+    [[nodiscard]] char separator() const { return separator_; }
+
+private:
+    /// Reads on until `wanted` bytes are waiting or the file ends.
+    void fill(std::size_t wanted);
+    void decode(std::string_view block);
+    void unquote(std::string_view& cell);
+    [[nodiscard]] std::string_view waiting() const { return std::string_view(text_).substr(taken_); }
+    [[noreturn]] void refuse_encoding() const;
+
+    const Request& request_;
+    std::function<void(std::uint64_t)> advance_;
+    TextInput input_;
+    std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> decoder_;
+    std::string undecoded_;
+    std::string text_;
+    std::size_t taken_ = 0;
+    std::uint64_t position_ = 0;
+    bool ended_ = false;
+    /// Thrown once the rows before it are taken.
+    std::exception_ptr damage_;
+    char separator_ = ',';
+    std::uint64_t line_ = 0;
+    std::uint64_t next_line_ = 1;
+    bool unfinished_ = false;
+};
+
+} // namespace froom::sources::metrics

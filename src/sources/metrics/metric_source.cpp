@@ -1,0 +1,45 @@
+#include "sources/metrics/metric_source.hpp"
+
+#include "sources/metrics/placement.hpp"
+#include "sources/metrics/readers.hpp"
+#include "sources/text_input.hpp"
+
+namespace froom::sources {
+namespace metrics {
+
+Recording read_recording(const Request& request, const std::string& host, Pass& pass) {
+    const std::string head = read_head(request.path);
+    if (is_hdf5(head)) {
+        return read_slurm_profile(request, pass);
+    }
+    return is_adios_profile(head) ? read_adios_profile(request, host, pass) : read_csv(request, host, pass);
+}
+
+} // namespace metrics
+
+bool is_certainly_metrics(std::string_view head) {
+    return metrics::is_hdf5(head) || metrics::is_adios_profile(head);
+}
+
+Trace read_metrics(const Request& request, const std::string& host, Pass& pass) {
+    const metrics::Recording recording = metrics::read_recording(request, host, pass);
+    const metrics::Catalogue& catalogue = recording.catalogue;
+    const Span span = recording.span();
+    Trace trace;
+    trace.anchor.creator = catalogue.creator;
+    metrics::SampleClock clock;
+    if (catalogue.timing == metrics::Timing::dated && !span.empty()) {
+        clock.origin = span.first;
+        trace.definitions.clock.realtime = static_cast<Nanoseconds>(span.first);
+    }
+    trace.definitions.clock.length = clock(span.last);
+
+    metrics::Placer placer(trace.definitions, pass.findings);
+    const metrics::Placer::File file{catalogue, request.label};
+    for (std::size_t series = 0; series < catalogue.series.size(); ++series) {
+        trace.streams.push_back(stream_of(recording.samples[series], placer.place(file, series, {}), clock, {}));
+    }
+    return trace;
+}
+
+} // namespace froom::sources

@@ -1,0 +1,161 @@
+#include "sources/metrics/recording.hpp"
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace froom::sources::metrics {
+namespace {
+
+/// All recordings of a rank share one scratch file, since there may be more of them than descriptors.
+std::shared_ptr<io::File> shared_scratch() {
+    thread_local std::weak_ptr<io::File> current;
+    auto file = current.lock();
+    if (!file) {
+        current = file = std::make_shared<io::File>(io::File::scratch());
+    }
+    return file;
+}
+
+} // namespace
+
+void Samples::read(std::uint64_t from, std::span<Sample> block) const {
+    if (file_->read_at(offset_ + from * sizeof(Sample), block.data(), block.size_bytes()) != block.size_bytes()) {
+        fail("{} has lost what was written to it; set TMPDIR to another folder.", file_->path());
+    }
+}
+
+Ticks Samples::time_at(std::uint64_t position) const {
+    Sample sample;
+    read(position, {&sample, 1});
+    return sample.time;
+}
+
+Span Samples::span() const {
+    return count_ == 0 ? Span() : Span{time_at(0), time_at(count_ - 1)};
+}
+
+std::uint64_t Samples::count_before(Wide time) const {
+    std::uint64_t low = 0;
+    for (std::uint64_t high = count_; low < high;) {
+        const std::uint64_t middle = low + (high - low) / 2;
+        if (time_at(middle) < time) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+Samples Samples::between(Wide first, Wide last) const {
+    const std::uint64_t begin = count_before(first);
+    return {file_, offset_ + begin * sizeof(Sample), std::max(count_before(last + 1), begin) - begin};
+}
+
+Span Recording::span() const {
+    Span all;
+    for (const Samples& series : samples) {
+        all.include(series.span());
+    }
+    return all;
+}
+
+std::uint32_t Recorder::series(const Subject& subject) {
+    const auto fresh = static_cast<std::uint32_t>(catalogue_.series.size());
+    const std::uint32_t id = series_ids_.find_or_add(digest_of(subject), fresh);
+    if (id == fresh) {
+        if (fresh == most_series) {
+            fail("{} names more than {} hosts, devices or tasks, which is the limit; split the file.", path_,
+                 grouped(most_series));
+        }
+        catalogue_.series.push_back({subject});
+    }
+    return id;
+}
+
+std::uint32_t Recorder::quantity(const Quantity& quantity) {
+    const auto fresh = static_cast<std::uint32_t>(catalogue_.quantities.size());
+    const std::uint32_t id = quantity_ids_.find_or_add(digest_of(quantity), fresh);
+    if (id == fresh) {
+        catalogue_.quantities.push_back(quantity);
+        seen_.emplace_back();
+    }
+    return id;
+}
+
+Recorder::Channel Recorder::channel(std::uint32_t series, std::uint32_t quantity) {
+    auto& channels = catalogue_.series[series].channels;
+    const auto [found, added] = channel_ids_.try_emplace(std::uint64_t{series} << 32U | quantity, channels.size());
+    if (added) {
+        if (channel_ids_.size() > most_channels) {
+            fail("{} holds more than {} metrics on all its hosts and devices, which is the limit; split the file.",
+                 path_, grouped(most_channels));
+        }
+        channels.push_back(quantity);
+    }
+    return {series, found->second};
+}
+
+void Recorder::add(Channel channel, Ticks time, Value value) {
+    constexpr std::uint64_t exact_in_double = std::uint64_t{1} << 53U;
+    Series& series = catalogue_.series[channel.series];
+    ++series.samples;
+    series.life.include(time);
+    Seen& seen = seen_[series.channels[channel.index]];
+    if (value.type != OTF2_TYPE_UINT64) {
+        seen.only_unsigned = false;
+    } else if (value.bits > exact_in_double) {
+        ++seen.beyond_double;
+    }
+    entries_.add({{time, value.bits, channel.index, value.type}, added_++, channel.series});
+}
+
+std::uint64_t Recorder::settle_types() {
+    std::uint64_t rounded = 0;
+    for (std::size_t id = 0; id < seen_.size(); ++id) {
+        OTF2_Type& type = catalogue_.quantities[id].type;
+        if (type == OTF2_TYPE_DOUBLE && seen_[id].beyond_double != 0 && seen_[id].only_unsigned) {
+            type = OTF2_TYPE_UINT64;
+        }
+        rounded += type == OTF2_TYPE_DOUBLE ? seen_[id].beyond_double : 0;
+    }
+    return rounded;
+}
+
+Recording Recorder::finish(std::string creator, Timing timing, Pass& pass) && {
+    constexpr std::size_t block_size = 16384;
+    Recording result;
+    result.rounded = settle_types();
+    const auto file = shared_scratch();
+    std::uint64_t offset = file->size();
+    std::vector<Sample> block;
+    const auto flush = [&] {
+        file->write(block.data(), block.size() * sizeof(Sample));
+        block.clear();
+        pass.advance(0);
+    };
+    for (const Series& series : catalogue_.series) {
+        std::vector<Ticks> latest(series.channels.size(), undefined64);
+        for (std::uint64_t done = 0; done < series.samples; ++done) {
+            Sample sample = entries_.next().value().sample;
+            result.repeats += std::exchange(latest[sample.channel], sample.time) == sample.time ? 1U : 0U;
+            if (sample.type != catalogue_.quantities[series.channels[sample.channel]].type) {
+                sample.bits = Value::of(static_cast<double>(sample.bits)).bits;
+                sample.type = OTF2_TYPE_DOUBLE;
+            }
+            block.push_back(sample);
+            if (block.size() == block_size) {
+                flush();
+            }
+        }
+        result.samples.emplace_back(file, offset, series.samples);
+        offset += series.samples * sizeof(Sample);
+    }
+    flush();
+    catalogue_.creator = std::move(creator);
+    catalogue_.timing = timing;
+    result.catalogue = std::move(catalogue_);
+    return result;
+}
+
+} // namespace froom::sources::metrics

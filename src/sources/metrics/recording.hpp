@@ -1,0 +1,159 @@
+#pragma once
+
+// What every metric format is read into: series of samples, with no OTF2 ids yet. The small catalogue can travel to
+// the root, while the samples stay in a scratch file of the rank that parsed them.
+
+#include "io/external_sort.hpp"
+#include "model/definitions.hpp"
+#include "model/stream.hpp"
+
+#include <unordered_map>
+
+namespace froom::sources::metrics {
+
+inline constexpr std::size_t most_series = 200'000;
+inline constexpr std::size_t most_channels = 2'000'000;
+
+/// What is measured.
+struct Quantity {
+    std::string name;
+    std::string unit;
+    OTF2_MetricMode mode = OTF2_METRIC_ABSOLUTE_POINT;
+    OTF2_Type type = OTF2_TYPE_DOUBLE;
+    std::string description;
+    FROOM_FIELDS(name, unit, mode, type, description)
+};
+
+/// What is measured on: a host, or one part of it.
+struct Subject {
+    /// Empty if the file names none.
+    std::string host;
+    /// A device, task or rank. Empty for the host as a whole.
+    std::string part;
+    /// Set for a process that may be an MPI rank. Those of one `world` were started together.
+    std::optional<std::uint64_t> rank;
+    std::string world;
+    FROOM_FIELDS(host, part, rank, world)
+};
+
+/// The samples of one subject, which become one location.
+struct Series {
+    Subject subject;
+    /// Positions in `Catalogue::quantities`, by channel.
+    std::vector<std::uint32_t> channels;
+    std::uint64_t samples = 0;
+    /// When the subject is known to have existed, in nanoseconds.
+    Span life;
+    FROOM_FIELDS(subject, channels, samples, life)
+};
+
+enum class Timing : std::uint8_t {
+    dated,   ///< nanoseconds from 1970
+    elapsed, ///< nanoseconds from a start that the file does not give
+};
+
+struct Catalogue {
+    std::string creator;
+    Timing timing = Timing::dated;
+    /// The values sum up a whole run, and their time is only its start.
+    bool totals = false;
+    std::vector<Quantity> quantities;
+    std::vector<Series> series;
+    FROOM_FIELDS(creator, timing, totals, quantities, series)
+};
+
+struct Sample {
+    Ticks time = 0;
+    std::uint64_t bits = 0;
+    std::uint32_t channel = 0;
+    std::uint32_t type = OTF2_TYPE_NONE;
+};
+
+/// The samples of one series, by time.
+class Samples {
+public:
+    Samples() = default;
+    Samples(std::shared_ptr<const io::File> file, std::uint64_t offset, std::uint64_t count)
+        : file_(std::move(file)), offset_(offset), count_(count) {}
+
+    [[nodiscard]] std::uint64_t size() const { return count_; }
+    [[nodiscard]] Span span() const;
+    /// Those from `first` to `last`, both included.
+    [[nodiscard]] Samples between(Wide first, Wide last) const;
+    /// Fills `block` with the samples from position `from` on.
+    void read(std::uint64_t from, std::span<Sample> block) const;
+
+private:
+    [[nodiscard]] Ticks time_at(std::uint64_t position) const;
+    [[nodiscard]] std::uint64_t count_before(Wide time) const;
+
+    std::shared_ptr<const io::File> file_;
+    std::uint64_t offset_ = 0;
+    std::uint64_t count_ = 0;
+};
+
+struct Recording {
+    [[nodiscard]] Span span() const;
+
+    Catalogue catalogue;
+    /// By series.
+    std::vector<Samples> samples;
+    /// How many samples have the time of the one before them in their channel.
+    std::uint64_t repeats = 0;
+    /// How many whole numbers had more digits than the double that holds them.
+    std::uint64_t rounded = 0;
+};
+
+/// Takes samples in any order, in a fixed amount of memory. Those of one time keep their order.
+class Recorder {
+public:
+    /// One quantity of one series.
+    struct Channel {
+        std::uint32_t series = 0;
+        std::uint32_t index = 0;
+    };
+
+    /// `path` is for messages.
+    explicit Recorder(std::string path) : path_(std::move(path)) {}
+
+    // Each returns the same id for the same arguments.
+    std::uint32_t series(const Subject& subject);
+    std::uint32_t quantity(const Quantity& quantity);
+    Channel channel(std::uint32_t series, std::uint32_t quantity);
+
+    /// `value` has its quantity's type, or is a UINT64 for a DOUBLE. Such a quantity becomes UINT64 if all its
+    /// values are, and a double would round one.
+    void add(Channel channel, Ticks time, Value value);
+    void extend_life(std::uint32_t series, Ticks time) { catalogue_.series[series].life.include(time); }
+
+    Recording finish(std::string creator, Timing timing, Pass& pass) &&;
+
+private:
+    struct Entry {
+        Sample sample;
+        std::uint64_t order = 0;
+        std::uint32_t series = 0;
+
+        friend bool operator<(const Entry& a, const Entry& b) {
+            return std::tie(a.series, a.sample.time, a.order) < std::tie(b.series, b.sample.time, b.order);
+        }
+    };
+    struct Seen {
+        bool only_unsigned = true;
+        std::uint64_t beyond_double = 0;
+    };
+
+    /// Returns how many values will be rounded.
+    std::uint64_t settle_types();
+
+    std::string path_;
+    Catalogue catalogue_;
+    std::vector<Seen> seen_; // by quantity
+    DigestIndex series_ids_;
+    DigestIndex quantity_ids_;
+    std::unordered_map<std::uint64_t, std::uint32_t> channel_ids_;
+    io::ExternalSort<Entry> entries_;
+    std::uint64_t added_ = 0;
+};
+
+} // namespace froom::sources::metrics
