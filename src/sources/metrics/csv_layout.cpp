@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t sadf_interval = 1;
 constexpr std::size_t sadf_first = 3;
+constexpr std::string_view interrupt_rate = "intr/s";
 
 constexpr std::string_view host_names = "host hostname node nodename server machine";
 constexpr std::string_view value_names = "value val reading metricvalue";
@@ -273,18 +274,26 @@ bool is_sadf(const Header& header) {
            name_key(header.columns[sadf_interval].name) == "interval" && header.time == 2;
 }
 
-void complete_sadf_header(Header& header, std::size_t width) {
+void correct_sadf_header(Header& header) {
     auto& columns = header.columns;
     if (columns.back().name == "CPU*") {
-        columns.back().name = "intr/s";
-        for (std::size_t cpu = 0; columns.size() < width; ++cpu) {
-            columns.push_back({fmt::format("intr/s CPU{}", cpu)});
-        }
+        columns.back().name = interrupt_rate;
     }
     // Some releases name the USB table's last two columns first.
     if (columns[sadf_first].name == "manufact" && columns.size() > sadf_first + 2) {
         std::rotate(columns.begin() + sadf_first, columns.begin() + sadf_first + 2, columns.end());
     }
+}
+
+bool widen_sadf_header(Header& header, std::size_t width) {
+    constexpr std::size_t first_cpu = sadf_first + 2;
+    auto& columns = header.columns;
+    const bool widens =
+        columns.size() < width && columns.size() >= first_cpu && columns[first_cpu - 1].name == interrupt_rate;
+    while (widens && columns.size() < width) {
+        columns.push_back({fmt::format("{} CPU{}", interrupt_rate, columns.size() - first_cpu)});
+    }
+    return widens;
 }
 
 TableLayout choose_layout(const Header& header, const std::vector<TimedRow>& sample, Dialect dialect) {

@@ -41,8 +41,11 @@ struct TimedRow {
 /// Whether this is a table of `sadf -d`, which begins "hostname;interval;timestamp".
 bool is_sadf(const Header& header);
 
-/// Gives sadf's header one true name for each cell of the row.
-void complete_sadf_header(Header& header, std::size_t width);
+/// Mends the names that do not say what their columns hold.
+void correct_sadf_header(Header& header);
+
+/// The table of interrupts has a nameless column for each CPU, and CPUs may come online. True if columns were added.
+bool widen_sadf_header(Header& header, std::size_t width);
 
 /// Decides by the names and the first rows. A column such as "cpu" or "gpu" may number devices or hold their load.
 TableLayout choose_layout(const Header& header, const std::vector<TimedRow>& sample, Dialect dialect);

@@ -178,7 +178,7 @@ private:
         }
         const bool sadf = is_sadf(*header);
         if (sadf) {
-            complete_sadf_header(*header, width_of(first));
+            correct_sadf_header(*header);
         }
         table_.emplace(file_, std::move(*header), sadf ? Dialect::sadf : dialect_);
     }

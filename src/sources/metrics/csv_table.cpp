@@ -68,6 +68,12 @@ bool CsvTable::fit(Cells& cells, std::uint64_t line, bool unfinished) {
         ++remarks_;
         return false;
     }
+    if (dialect_ == Dialect::sadf && widen_sadf_header(header_, width_of(cells))) {
+        for (TimedRow& held : sample_) {
+            held.row.cells.resize(header_.columns.size());
+        }
+        layout_.reset();
+    }
     if (width_of(cells) > header_.columns.size()) {
         fail("{}, line {}: the row has {} cells, but its header has {}. {}", file_.request.path, line, width_of(cells),
              header_.columns.size(),
