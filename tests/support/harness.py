@@ -34,3 +34,10 @@ def froom(*arguments: object, ranks: int = 0, status: int = 0) -> "subprocess.Co
                           stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", check=False)
     assert done.returncode == status, f"exit status {done.returncode} for {arguments}:\n{done.stderr}"
     return done
+
+
+def files_of(folder: Path) -> dict[str, bytes]:
+    """Every file beneath an output folder, by relative name, without the anchor's random trace id."""
+    files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files["traces.otf2"] = files["traces.otf2"][:-19] + files["traces.otf2"][-11:]
+    return files

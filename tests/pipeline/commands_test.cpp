@@ -1,0 +1,106 @@
+#include "support/merging.hpp"
+
+#include <rapidjson/document.h>
+#include <rapidjson/pointer.h>
+
+namespace froom::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+/// Parsed JSON, whose values are found by their path.
+class Json {
+public:
+    explicit Json(const std::string& text) { EXPECT_FALSE(document_.Parse(text.c_str()).HasParseError()) << text; }
+
+    [[nodiscard]] std::string operator[](const char* path) const {
+        const rapidjson::Value* value = rapidjson::Pointer(path).Get(document_);
+        return value == nullptr    ? "absent"
+               : value->IsString() ? value->GetString()
+               : value->IsUint64() ? std::to_string(value->GetUint64())
+                                   : "other";
+    }
+
+private:
+    rapidjson::Document document_;
+};
+
+class Commands : public Merging {};
+
+TEST_F(Commands, HelpAndVersionAreResults) {
+    EXPECT_THAT(succeed({"--version"}).out, StartsWith("froom-mpi 1."));
+    EXPECT_THAT(succeed({"--help"}).out, HasSubstr("verify"));
+    const std::string help = succeed({"merge", "--help"}, 2).out;
+    EXPECT_THAT(help, HasSubstr("--align MODE"));
+    EXPECT_EQ(help.find("Usage:"), help.rfind("Usage:"));
+}
+
+TEST_F(Commands, WrongUsageExitsWithTwo) {
+    const std::vector<std::vector<std::string>> wrong{{},
+                                                      {"blend"},
+                                                      {"info"},
+                                                      {"merge", "-o", "x"},
+                                                      {"merge", "x"},
+                                                      command({simple_run()}, {"--ali", "raw"}),
+                                                      command({simple_run()}, {"--align", "sideways"}),
+                                                      command({simple_run()}, {"--match", "fuzzy"}),
+                                                      command({simple_run()}, {"--origin", "a=yesterday"})};
+    for (const auto& arguments : wrong) {
+        outcome = froom_mpi(arguments);
+        EXPECT_EQ(outcome.status, 2) << outcome.err;
+        EXPECT_THAT(outcome.err, StartsWith("froom-mpi: error: "));
+    }
+}
+
+TEST_F(Commands, QuietSilencesNoticesButNotWarnings) {
+    merge({simple_run(), simple_run()}, {"--quiet"});
+    EXPECT_EQ(outcome.err, "");
+    merge({simple_run(), simple_run(1, "n02")}, {"--quiet"});
+    EXPECT_THAT(outcome.err, StartsWith("froom-mpi: warning: "));
+}
+
+TEST_F(Commands, InfoCountsEventsAcrossChunksWhateverIsDeclared) {
+    const Scratch scratch;
+    Sample run = simple_run(1, "n01");
+    run.add_ranks(1, "n02");
+    run.anchor.creator = "tool \"1\"";
+    run.write(scratch / "run", OTF2_CHUNK_SIZE_MIN);
+    for (Ticks time = 1000; time < 61'000; time += 2) {
+        run.on(1).call(time, time + 1, "work");
+    }
+    run.write(scratch / "long", OTF2_CHUNK_SIZE_MIN);
+    put_file(scratch / "run/traces/1.evt", contents(scratch / "long/traces/1.evt"));
+
+    const Json info(succeed({"info", scratch / "run", "--json"}, 2).out);
+    EXPECT_EQ(info["/version"], "1");
+    EXPECT_EQ(info["/inputs/0/producer"], "tool \"1\"");
+    EXPECT_EQ(info["/inputs/0/events"], "60002");
+    EXPECT_EQ(info["/inputs/0/hosts/1"], "n02");
+    EXPECT_EQ(info["/inputs/0/definitions/regions"], "1");
+    std::size_t bytes = 0;
+    for (const auto& [name, content] : files_of(scratch / "run")) {
+        bytes += content.size();
+    }
+    EXPECT_EQ(info["/inputs/0/bytes"], std::to_string(bytes));
+    EXPECT_THAT(succeed({"info", scratch / "run"}).out, HasSubstr("events     60,002\n"));
+}
+
+TEST_F(Commands, SummaryTellsWhatWasDone) {
+    const Scratch scratch;
+    merge({simple_run(3), simple_run(1, "n02")}, {"--summary", scratch / "summary.json"}, 2);
+    const Json summary(contents(scratch / "summary.json"));
+    EXPECT_EQ(summary["/version"], "1");
+    EXPECT_EQ(summary["/alignment"], "start");
+    EXPECT_EQ(summary["/inputs/1/label"], "b");
+    EXPECT_EQ(summary["/inputs/0/events"], "6");
+    EXPECT_EQ(summary["/in/definitions/regions"], "2");
+    EXPECT_EQ(summary["/outputs/0/definitions/regions"], "1");
+    EXPECT_EQ(summary["/outputs/0/events"], "8");
+    EXPECT_THAT(summary["/warnings/0/text"], HasSubstr("share no clock"));
+    EXPECT_EQ(summary["/phases/1/name"], "unify");
+    EXPECT_EQ(summary["/ranks/1/locations"], "2");
+}
+
+} // namespace
+} // namespace froom::test
