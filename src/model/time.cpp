@@ -3,10 +3,10 @@
 namespace froom {
 
 std::optional<Nanoseconds> Clock::wall_clock() const {
-    // No machine has been up for thirty years, so an offset between 2001 and 2100 is a date.
-    constexpr std::uint64_t year_2001 = 978'307'200;
+    // No machine has been up for thirty years, so an offset between 2010 and 2100 is a date.
+    constexpr std::uint64_t year_2010 = 1'262'304'000;
     constexpr std::uint64_t year_2100 = 4'102'444'800;
-    if (realtime || offset / rate < year_2001 || offset / rate >= year_2100) {
+    if (realtime || offset / rate < year_2010 || offset / rate >= year_2100) {
         return realtime;
     }
     return static_cast<Nanoseconds>(rescale(offset, rate, nanoseconds_per_second));

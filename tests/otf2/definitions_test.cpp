@@ -9,7 +9,10 @@ std::vector<Bytes> rows_of(const Definitions& definitions) {
     std::vector<Bytes> rows;
     for_each_table(definitions, [&](const auto& table) {
         EXPECT_NE(table.size(), 0U);
-        for (const auto& row : table) {
+        for (auto row : table) {
+            if constexpr (requires { row.properties; }) { // as a list, they would be copied with their padding
+                rows.push_back(to_bytes(std::exchange(row.properties, {}).at(0)));
+            }
             rows.push_back(to_bytes(row));
         }
     });

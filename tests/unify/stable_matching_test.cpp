@@ -117,7 +117,7 @@ TEST(StableMatching, AgreesWithBruteForce) {
         const Problem problem(random, 4);
         std::vector<Partners> stable;
         problem.find_all_stable({}, stable);
-        ASSERT_EQ(stable, std::vector{problem.solve()}) << "round " << round;
+        ASSERT_EQ(stable, std::vector<Partners>(1, problem.solve())) << "round " << round;
     }
 }
 
