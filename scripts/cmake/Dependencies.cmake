@@ -1,6 +1,6 @@
 # What more than one folder needs. A library that one layer uses alone is found in that layer's CMakeLists.txt.
 set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
+find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 find_package(OTF2 3.0 REQUIRED)
 find_package(fmt REQUIRED)
