@@ -1,0 +1,52 @@
+"""Starting froom-mpi on a real Slurm cluster of two nodes."""
+
+from cluster import ClusterTest, main
+
+
+class Srun(ClusterTest):
+    def merge(self, *launcher, output="merged", status=0):
+        return self.call(*launcher, "froom-mpi", "merge", *self.runs, "-o", output, status=status)
+
+    def test_merges_across_two_nodes_as_one_process_would(self):
+        said = self.merge("srun", "--mpi=pmix", "-N2", "-n4", "--label")
+        self.assert_merged("merged", 70)
+        self.assertEqual({line.split(":")[0] for line in (said.stdout + said.stderr).splitlines()}, {"0"})
+        self.call("diff", "-r", "-x", "traces.otf2", "merged", self.top / "example/merged")
+
+    def test_plain_srun_with_one_task_just_runs(self):
+        self.merge("srun", "-n1")
+        self.assert_merged("merged", 70)
+
+    def test_plain_srun_with_more_tasks_names_the_flag_once(self):
+        for flags in ([], ["--mpi=pmi2"]):
+            said = self.merge("srun", "-N2", "-n4", *flags, status=2).stderr.splitlines()
+            self.assertEqual([line for line in said if not line.startswith("srun:")], [
+                "froom-mpi: error: srun started 4 tasks, but this MPI cannot connect them.",
+                "  Add --mpi=pmix to srun, or use mpirun. `srun --mpi=list` shows what this cluster offers."])
+            self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_refuses_an_output_folder_that_the_nodes_do_not_share(self):
+        local = self.lab / "local"
+        said = self.merge("srun", "--mpi=pmix", "-N2", "-n2", output=local / "merged", status=1).stderr
+        self.assertEqual(said.count("froom-mpi: error:"), 1)
+        self.assertIn("share", said)
+        self.assertEqual(self.call("srun", "-N2", "ls", "-A", local).stdout, "")
+
+    def test_works_alone_when_typed_in_an_interactive_step(self):
+        merge = f"froom-mpi merge {' '.join(self.runs)} -o"
+        self.call("script", "-qec", "srun --mpi=pmix -n2 --pty bash --norc", "/dev/null",
+                  stdin=f"{merge} typed; said=$({merge} captured); exit\n")
+        self.assert_merged("typed", 70)
+        self.assert_merged("captured", 70)
+
+    def test_merges_in_batch_scripts(self):
+        merge = f"froom-mpi merge {' '.join(self.runs)} -o"
+        self.submit(f"{merge} alone\nmpirun --bind-to none {merge} mpirun", "-N2", "-n3")
+        self.call("sbatch", "-N2", "-n3", self.prefix / "share/froom-mpi/slurm/merge.sbatch", *self.runs, "-o", "batch")
+        self.wait_for_all_jobs()
+        for name in ("alone", "mpirun", "batch"):
+            self.assert_merged(name, 70)
+
+
+if __name__ == "__main__":
+    main()
