@@ -76,6 +76,19 @@ TEST(CsvForms, SeveralTablesHaveTheirOwnColumns) {
               (Lines{"log/metrics a[] 0=1", "log/metrics b[] 1=2", "log/metrics c[] 1=3"}));
 }
 
+TEST(CsvForms, TheHeaderOfAnEmptyTableIsNoPartOfTheNext) {
+    EXPECT_EQ(Converted("time,a,b\ntime,c,MHz\n1800000000,1,2\n").lines,
+              (Lines{"log/metrics c[] 0=1", "log/metrics MHz[] 0=2"}));
+}
+
+TEST(CsvForms, SadfMayGainCpusWithinATable) {
+    EXPECT_EQ(
+        Converted("# hostname;interval;timestamp;INTR;CPU*\nn1;1;1800000000;sum;1.00\n"
+                  "n1;-1;1800000001;LINUX-RESTART\t(1 CPU)\nn1;1;1800000002;sum;2.00;3.00\n")
+            .lines,
+        (Lines{"n1/INTR sum intr/s[1/s] 0=1", "n1/INTR sum intr/s[1/s] 2=2", "n1/INTR sum intr/s CPU0[1/s] 2=3"}));
+}
+
 TEST(CsvColumns, CpuNumbersDevicesOnlyWhereItTellsRowsApart) {
     EXPECT_EQ(Converted("time,cpu,mhz\n1800000000,0,900\n1800000000,1,950\n").lines,
               (Lines{"log/cpu 0 mhz[] 0=900", "log/cpu 1 mhz[] 0=950"}));

@@ -39,15 +39,19 @@ std::string_view without_brackets(std::string_view cell) {
 
 /// Whether `lower` gives the units of the names in `upper`. If not, it divides them further.
 bool holds_units(const KeptRow& upper, const KeptRow& lower) {
-    bool any_unit = false;
+    std::size_t units = 0;
+    std::size_t others = 0;
     for (std::size_t column = 0; column < lower.cells.size(); ++column) {
         const std::string_view cell = lower.cells[column];
-        if (!cell.empty() && cell_at(upper, column).empty()) {
+        const std::string_view name = cell_at(upper, column);
+        if (!cell.empty() && (name.empty() || name == cell)) {
             return false;
         }
-        any_unit = any_unit || is_unit(cell) || without_brackets(cell) != cell || cell == "-";
+        const bool unit = (is_unit(cell) && cell != "min") || without_brackets(cell) != cell || cell == "-";
+        units += unit ? 1U : 0U;
+        others += unit || cell.empty() || is_time_name(name) ? 0U : 1U;
     }
-    return any_unit;
+    return units != 0 && units >= others;
 }
 
 bool repeats_a_name(const KeptRow& row) {
@@ -63,7 +67,11 @@ bool holds_groups(const KeptRow& upper, const KeptRow& lower) {
     }
     const auto time = std::find_if(lower.cells.begin(), lower.cells.end(), is_time_name) - lower.cells.begin();
     const std::string_view over_time = cell_at(upper, static_cast<std::size_t>(time));
-    return repeats_a_name(lower) || over_time.empty() || over_time == "system" || is_time_name(over_time);
+    if (is_time_name(over_time)) {
+        // Groups span columns. A row with a name for each is the header of an empty table.
+        return filled_cells(upper.views()) < upper.cells.size() || repeats_a_name(upper);
+    }
+    return repeats_a_name(lower) || over_time.empty() || over_time == "system";
 }
 
 /// The rows that make up a header. Only `names` is always there.

@@ -191,6 +191,9 @@ Placement Placer::place(const File& file, std::size_t series, Ref<LocationGroup>
     const auto location =
         definitions_.locations.add({text(subject.part.empty() ? "metrics" : subject.part), OTF2_LOCATION_TYPE_METRIC,
                                     placed.samples, group, file.input, series});
+    if (process.defined() && !subject.host.empty()) {
+        definitions_.location_properties.add({location, text("host"), Value::of(text(subject.host))});
+    }
     Metric instance{.is_instance = true, .recorder = location, .scope_type = OTF2_SCOPE_LOCATION, .scope = location.id};
     if (process.defined() || file.catalogue.totals) {
         instance.scope_type = OTF2_SCOPE_LOCATION_GROUP;
