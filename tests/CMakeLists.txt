@@ -1,5 +1,5 @@
 # Each folder with *_test.cpp files becomes one program, and each *_test.py or *_test.sh one test.
-# The label "unit" marks the C++ tests, which also run under the sanitizers.
+option(FROOM_UNIT_TESTS "Build the C++ tests, which have the label 'unit', and not only the scripts' tools" ON)
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 # Debian's Python modules are installed for the system's interpreter, which need not be the first on PATH.
@@ -7,12 +7,11 @@ find_program(FROOM_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(FROOM_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Public sample files; tests that need them skip without")
 
 # Tests are compiled far more often than they are slow.
-if(CMAKE_BUILD_TYPE STREQUAL Release)
-    set(test_optimisation -O0)
-endif()
+set(test_optimisation -O0)
+add_custom_target(unit_tests)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-add_library(froom_test_support STATIC ${support_sources})
+add_library(froom_test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
 target_include_directories(froom_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(froom_test_support PUBLIC froom_internal GTest::gmock GTest::gtest_main)
 target_compile_options(froom_test_support PRIVATE ${test_optimisation})
@@ -23,10 +22,11 @@ add_dependencies(froom_test_support froom-mpi)
 file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} LIST_DIRECTORIES true CONFIGURE_DEPENDS *)
 foreach(folder IN LISTS folders)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-    if(sources)
+    if(sources AND FROOM_UNIT_TESTS)
         add_executable(${folder}_test ${sources})
         target_link_libraries(${folder}_test PRIVATE froom_test_support)
         target_compile_options(${folder}_test PRIVATE ${test_optimisation})
+        add_dependencies(unit_tests ${folder}_test)
         gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
     endif()
 
