@@ -1,6 +1,7 @@
 #include "operators/transform.hpp"
 
 #include "model/error.hpp"
+#include "operators/common/record_kinds.hpp"
 #include "operators/transform/public_event.hpp"
 
 #include <set>
@@ -78,7 +79,7 @@ private:
     [[noreturn]] void refuse(std::string_view cause) {
         if (!failure_) {
             failure_ =
-                std::make_exception_ptr(Error(fmt::format("the transform \"{}\" failed on {}/{}/{}: {}", step_.name,
+                std::make_exception_ptr(Error(fmt::format("the transform '{}' failed on {}/{}/{}: {}", step_.name,
                                                           location_.label, location_.group, location_.name, cause)));
         }
         std::rethrow_exception(failure_);
@@ -152,26 +153,10 @@ struct Census final : EventSink {
     std::uint64_t stray = 0;
 };
 
-/// The anchor property that vouches for all events of a type; empty if none does.
-std::string_view promise_for(EventType type) {
-    using enum EventType;
-    if ((type >= MpiSend && type <= MpiCollectiveEnd) || type == NonBlockingCollectiveRequest ||
-        type == NonBlockingCollectiveComplete) {
-        return "OTF2::MPI_COMMUNICATION_COMPLETE";
-    }
-    if (type >= ThreadFork && type <= ThreadTeamEnd) {
-        return "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE";
-    }
-    if (type >= ThreadCreate && type <= ThreadEnd) {
-        return "OTF2::THREAD_CREATE_WAIT_EVENT_COMPLETE";
-    }
-    return type == ThreadAcquireLock || type == ThreadReleaseLock ? "OTF2::THREAD_LOCK_EVENT_COMPLETE" : "";
-}
-
-/// Tries the transform on this rank's streams. Returns the anchor properties that no longer hold.
-std::set<std::string> survey(Context context, const Trace& trace, Binding& binding) {
-    const std::string name = fmt::format("the transform \"{}\"", binding.step.name);
-    std::set<std::string> broken;
+/// Tries the transform on this rank's streams. Returns the types of which it drops events.
+EventTypes survey(Context context, const Trace& trace, Binding& binding) {
+    const std::string name = fmt::format("the transform '{}'", binding.step.name);
+    EventTypes lost;
     Pass pass = context.world.pass();
     for (const Stream& stream : trace.streams) {
         Census before;
@@ -190,7 +175,7 @@ std::set<std::string> survey(Context context, const Trace& trace, Binding& bindi
             const auto at = static_cast<std::size_t>(type);
             dropped += excess(before.by_type[at], after.by_type[at]);
             if (after.by_type[at] < before.by_type[at]) {
-                broken.emplace(promise_for(type));
+                lost.add(type);
             }
         }
         const std::string& label = trace.labels.at(index_of(stream.input));
@@ -198,16 +183,13 @@ std::set<std::string> survey(Context context, const Trace& trace, Binding& bindi
         context.findings.count(Severity::warning, label, "Enters and Leaves that " + name + " left without a partner",
                                excess(after.unpaired(), before.unpaired()));
     }
-    return broken;
+    return lost;
 }
 
 } // namespace
 } // namespace custom
 
 void add_transform(Context context, const Transform& step, Trace& trace) {
-    if (!step.start) {
-        fail<UsageError>("the transform \"{}\" has no `start` function", step.name);
-    }
     parallel::World& world = context.world;
     Definitions& definitions = trace.definitions;
     const auto bind = [&] {
@@ -215,12 +197,7 @@ void add_transform(Context context, const Transform& step, Trace& trace) {
     };
 
     const auto trial = bind();
-    const std::set<std::string> broken = custom::survey(context, trace, *trial);
-    for (const std::string& property : world.concatenate(std::vector(broken.begin(), broken.end()))) {
-        if (trace.anchor.property(property) != nullptr) {
-            trace.anchor.set_property(property, "false");
-        }
-    }
+    correct_completeness(world, custom::survey(context, trace, *trial), trace.anchor);
     const auto& added = trial->vocabulary.added();
     const auto all_added = world.concatenate(std::vector(added.begin(), added.end()));
     // In the order of their names, which does not depend on the ranks.

@@ -159,11 +159,11 @@ Value Event::get(std::string_view name) const {
 void Event::set(std::string_view name, const Value& number) {
     const Slot slot = find_slot(state_->record, state_->vocabulary->names(), name);
     if (slot.bits == nullptr || slot.target) {
-        fail("this {} has no number called \"{}\"", type(), name);
+        fail("this {} has no number called '{}'", type(), name);
     }
     const auto bits = bits_as(slot.type, number);
     if (!bits) {
-        fail("the new value does not fit \"{}\" of this {}", name, type());
+        fail("the new value does not fit '{}' of this {}", name, type());
     }
     *slot.bits = *bits;
 }

@@ -66,7 +66,7 @@ Ref<Region> Vocabulary::region(std::string_view name) {
         fail("the name of a region must hold no NUL and at most {} bytes", longest_name);
     }
     if (closed_) {
-        fail("it named the region \"{}\" only on a later reading; every reading must emit the same events", name);
+        fail("it named the region '{}' only on a later reading; every reading must emit the same events", name);
     }
     const Ref<Region> ref(names_.by_kind[index_of(Kind::region)].size() + added_.size());
     regions_.emplace(added_.emplace_back(name), ref);

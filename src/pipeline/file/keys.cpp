@@ -71,7 +71,7 @@ void visit_members(Keys& keys, Connect& step) {
 }
 
 void visit_members(Keys&, Transform& step) {
-    fail<UsageError>("a pipeline file cannot hold the transform \"{}\", which is C++ code.", step.name);
+    fail<UsageError>("a pipeline file cannot hold the transform '{}', which is C++ code.", step.name);
 }
 
 void visit_step(Keys& keys, Step& step) {

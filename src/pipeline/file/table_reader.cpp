@@ -230,15 +230,19 @@ std::string TableReader::place() const {
 }
 
 const toml::node& TableReader::subject_of(std::string_view message) const {
+    const toml::node* subject = &node_;
+    std::size_t earliest = std::string_view::npos;
     for (const auto& [key, entry] : entries_) {
         for (const toml::node* element : elements_of(*entry.node)) {
-            if ((element->is_string() || element->is_integer()) &&
-                message.find(fmt::format("'{}'", text_of(*element, key))) != std::string_view::npos) {
-                return *element;
+            if (element->is_string() || element->is_integer()) {
+                const std::string value = text_of(*element, key);
+                const std::size_t at = std::min(message.find('\'' + value + '\''), message.find('"' + value + '"'));
+                subject = at < earliest ? element : subject;
+                earliest = std::min(earliest, at);
             }
         }
     }
-    return node_;
+    return *subject;
 }
 
 void TableReader::check_at(const toml::node& node, const std::function<void()>& test) const {

@@ -54,7 +54,7 @@ private:
     [[nodiscard]] std::string text_of(const toml::node& node, std::string_view key) const;
     [[nodiscard]] std::string title_of(std::string_view key) const;
     [[nodiscard]] std::string place() const;
-    /// The value that a message speaks of, or else the table.
+    /// The first value that a message quotes, or else the table.
     [[nodiscard]] const toml::node& subject_of(std::string_view message) const;
     void check_at(const toml::node& node, const std::function<void()>& test) const;
     [[noreturn]] void refuse(const toml::node& node, std::string_view cause) const;
