@@ -1,8 +1,9 @@
 #include "io/pending_file.hpp"
 
-#include "io/file.hpp"
 #include "model/error.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -10,26 +11,53 @@
 #include <random>
 
 namespace froom::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Beside each pending file stands a file with this ending, which its writer keeps locked.
+constexpr const char* lock_suffix = ".lock";
+
+void remove_abandoned(const fs::path& folder, const std::string& prefix) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        const fs::path& path = entry->path();
+        if (path.filename().native().starts_with(prefix) && path.extension() == lock_suffix) {
+            const File lock(::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW), path);
+            if (::flock(lock.descriptor(), LOCK_EX | LOCK_NB) == 0) {
+                ::unlink(fs::path(path).replace_extension().c_str());
+                ::unlink(path.c_str());
+            }
+        }
+    }
+}
+
+} // namespace
 
 std::string unique_name() {
     std::random_device random;
     return fmt::format("{:08x}{:08x}", random(), random());
 }
 
-PendingFile::PendingFile(std::string target) : target_(std::move(target)) {
-    const std::filesystem::path path(target_);
-    const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
-    if (std::filesystem::is_directory(path)) {
+PendingFile::PendingFile(std::string target) : target_(std::move(target)), lock_(-1, "") {
+    const fs::path path(target_);
+    const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
+    if (fs::is_directory(path)) {
         fail("cannot write {}: it is a folder.", target_);
     }
     if (::access(folder.c_str(), W_OK) != 0) {
         fail_with_errno("write", target_);
     }
-    path_ = folder / fmt::format(".{}.froom-{}", path.filename().string(), unique_name());
+    const std::string prefix = fmt::format(".{}.froom-", path.filename().string());
+    remove_abandoned(folder, prefix);
+    path_ = folder / (prefix + unique_name());
+    lock_ = File::create(path_ + lock_suffix);
+    ::flock(lock_.descriptor(), LOCK_EX); // where this fails, nobody can lock it to remove our file either
 }
 
 PendingFile::~PendingFile() {
     ::unlink(path_.c_str());
+    ::unlink(lock_.path().c_str());
 }
 
 void PendingFile::commit() {

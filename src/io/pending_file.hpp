@@ -1,11 +1,13 @@
 #pragma once
 
+#include "io/file.hpp"
+
 #include <string>
 
 namespace froom::io {
 
 /// Lets a file appear whole or not at all. It is written under a hidden name beside its target, and removed again
-/// unless it is committed.
+/// unless it is committed. What a killed process has left is removed by the next one to write that target.
 class PendingFile {
 public:
     /// Fails at once if nothing can be created there.
@@ -24,6 +26,7 @@ public:
 private:
     std::string target_;
     std::string path_;
+    File lock_;
 };
 
 /// Letters and digits that no other process picks.

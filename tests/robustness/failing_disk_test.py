@@ -2,6 +2,7 @@
 
 import errno
 import os
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -83,6 +84,14 @@ class FailingDisk(MergeCase):
                 self.clear()
                 ended = self.finish(self.start(wrapper=("prlimit", f"--fsize={limit}")))
                 self.assert_one_error(*ended, str(self.parent), os.strerror(errno.EFBIG))
+                self.assert_only(None)
+
+    def test_an_export_or_a_report_that_does_not_fit_leaves_no_file(self):
+        for command, name in ("export", "x.h5"), ("export", "x.csv"), ("export", "x.json.gz"), ("report", "x.html"):
+            with self.subTest(name):
+                done = subprocess.run(["prlimit", "--fsize=500", os.environ["FROOM"], command, self.inputs / "run0",
+                                       "-o", self.parent / name], capture_output=True, text=True, check=False)
+                self.assert_one_error(done.returncode, done.stderr, name, os.strerror(errno.EFBIG))
                 self.assert_only(None)
 
     def test_a_read_only_place_is_refused(self):

@@ -120,6 +120,22 @@ class Interruption(MergeCase):
                 self.assertEqual(self.resume(running)[0], 0)
                 self.assert_only(self.whole)
 
+    def test_the_leftovers_of_a_file_are_cleared_only_once_its_writer_is_dead(self):
+        flags = "--summary", self.parent / "summary.json"
+        call = [call for call in self.calls(*flags) if call.name == "write"][-1]
+        self.assertIn("summary.json", call.path)
+        self.clear()
+        writer = self.pause_at(call, *flags)
+        hidden = set(self.parent.glob(".summary.json*"))
+        self.assertEqual(len(hidden), 2)
+        self.target = self.scratch / "elsewhere"
+        self.succeed(*flags)
+        self.assertEqual(set(self.parent.glob(".summary.json*")), hidden)
+        writer.kill()
+        self.finish(writer)
+        self.succeed("--force", *flags)
+        self.assertEqual(list(self.parent.glob("*summary.json*")), [self.parent / "summary.json"])
+
     def test_of_two_merges_exactly_one_wins_wherever_the_second_starts(self):
         other = self.make_old_archive()
         self.clear()
