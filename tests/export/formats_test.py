@@ -53,10 +53,11 @@ def write_run(folder):
 
 def expected_calls():
     for rank, steps in enumerate(STEPS):
-        yield 0, 10**7, 0, "main", rank
+        where = f"Rank {rank} / Master thread"
+        yield 0, 10**7, 0, "main", where
         for at in range(1, steps + 1):
-            yield 100 * at, 100 * at + 70, 1, "step", rank
-            yield 100 * at, 100 * at + (30 if at % 2 else 70), 2, "größe", rank
+            yield 100 * at, 100 * at + 70, 1, "step", where
+            yield 100 * at, 100 * at + (30 if at % 2 else 70), 2, "größe", where
 
 
 class Formats(unittest.TestCase):
@@ -76,7 +77,7 @@ class Formats(unittest.TestCase):
         return cls.folder / name
 
     def assert_calls(self, csv):
-        calls = pd.read_csv(csv)[["start_ns", "end_ns", "depth", "region_name", "location"]]
+        calls = pd.read_csv(csv)[["start_ns", "end_ns", "depth", "region_name", "location_name"]]
         self.assertTrue(list(calls.itertuples(index=False, name=None)) == list(expected_calls()), "the calls differ")
 
     def test_csv_holds_every_call(self):
@@ -120,6 +121,14 @@ class Formats(unittest.TestCase):
         self.assertTrue(zlib.decompress((self.folder / "run.json.gz").read_bytes(), wbits=31) == plain)
         phases = pd.Series(event["ph"] for event in json.loads(plain)["traceEvents"]).value_counts().to_dict()
         self.assertEqual(phases, {"X": 4 + 2 * sum(STEPS), "s": 40, "f": 40, "C": 4, "M": 12})
+
+    def test_the_chrome_trace_reads_back_as_the_same_calls(self):
+        froom("merge", self.folder / "run.json.gz", "-o", self.folder / "back", "--no-sync", "--strict")
+        self.assert_calls(self.export("back.csv", "--tables", "calls", source="back"))
+        columns = ["sender_name", "receiver_name", "send_time_ns", "receive_time_ns", "bytes"]
+        before, after = (pd.read_csv(self.export("flows.csv", "--tables", "messages", source=source))[columns]
+                         for source in ("run", "back"))
+        self.assertEqual(after.values.tolist(), before.values.tolist())
 
     def test_bytes_are_the_same_on_any_number_of_ranks(self):
         for name, ranks, *options in (("run.h5", 2), ("run.h5", 5), ("run.json.gz", 3),

@@ -117,7 +117,7 @@ private:
 
     void close_columns() {
         for (Hdf5Id& column : columns_) {
-            file_->close(std::move(column));
+            file_->close(column);
         }
         columns_.clear();
     }

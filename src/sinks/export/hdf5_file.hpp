@@ -1,31 +1,14 @@
 #pragma once
 
-#include <hdf5.h>
+#include "io/hdf5.hpp"
 
+#include <cstdint>
 #include <span>
 #include <string>
-#include <utility>
 
 namespace froom::sinks::data {
 
-/// Owns a reference to any HDF5 object.
-class Hdf5Id {
-public:
-    Hdf5Id() = default;
-    explicit Hdf5Id(hid_t id) : id_(id) {}
-    Hdf5Id(Hdf5Id&& other) noexcept : id_(other.release()) {}
-    Hdf5Id& operator=(Hdf5Id&& other) noexcept {
-        std::swap(id_, other.id_);
-        return *this;
-    }
-    ~Hdf5Id();
-
-    hid_t operator*() const { return id_; }
-    hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
-
-private:
-    hid_t id_ = H5I_INVALID_HID;
-};
+using io::Hdf5Id;
 
 /// An HDF5 file being written. Every call is checked, and the same calls give the same bytes.
 class Hdf5File {
@@ -33,7 +16,7 @@ public:
     explicit Hdf5File(std::string path);
 
     [[nodiscard]] const Hdf5Id& root() const { return file_; }
-    [[nodiscard]] hid_t text_type() const { return *text_type_; }
+    [[nodiscard]] hid_t text_type() const { return text_type_; }
 
     Hdf5Id add_group(const char* name);
     /// A dataset of one dimension, whose chunks are shuffled and deflated.
@@ -48,29 +31,16 @@ public:
     void write_texts(const Hdf5Id& column, hsize_t first_row, std::span<const char* const> texts);
 
     /// Closing writes, so a dataset is closed by this call, and the file last.
-    void close(Hdf5Id column);
+    void close(Hdf5Id& column);
     void close();
 
 private:
-    /// Keeps HDF5 from printing errors, which are thrown instead.
-    class Silence {
-    public:
-        Silence();
-        Silence(const Silence&) = delete;
-        Silence& operator=(const Silence&) = delete;
-        ~Silence();
-
-    private:
-        H5E_auto2_t printer_ = nullptr;
-        void* data_ = nullptr;
-    };
-
     void check(hid_t result) const;
     [[nodiscard]] Hdf5Id own(hid_t id) const;
     [[nodiscard]] Hdf5Id creation_list(hid_t list_class) const;
     void set_attribute(const Hdf5Id& object, const char* name, hid_t type, const void* value);
 
-    Silence silence_;
+    io::Hdf5Silence silence_;
     std::string path_;
     Hdf5Id text_type_;
     Hdf5Id file_;
