@@ -223,3 +223,9 @@ TEST_P(DamagedGlobalFiles, AChainOfAHundredThousandParentsIsSound) {
 
 } // namespace
 } // namespace froom::test::damage
+
+// libotf2 does not free what it has allocated when it gives up on a corrupt anchor or mapping table.
+// LeakSanitizer asks this function what to overlook, so the other test programs still see all leaks.
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
+    return "leak:otf2_archive_open\nleak:otf2_file_posix_open\nleak:OTF2_IdMap_Create\n";
+}
