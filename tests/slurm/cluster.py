@@ -1,6 +1,7 @@
 """The private cluster of scripts/private-cluster, with froom-mpi installed in it, for the tests of this folder."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -24,6 +25,7 @@ class ClusterTest(unittest.TestCase):
     prefix: Path
     lab: Path
     ring: str
+    mpi: str
 
     @classmethod
     def configuration(cls) -> list[str]:
@@ -45,6 +47,9 @@ class ClusterTest(unittest.TestCase):
         started.check_returncode()
         subprocess.run([SCRIPTS / "example", cls.prefix / "bin/froom-mpi", cls.top / "example"],
                        capture_output=True, check=True)
+        # The flag that srun needs for the MPI of this build.
+        batch_script = (cls.prefix / "share/froom-mpi/slurm/merge.sbatch").read_text()
+        [cls.mpi] = re.findall("^default_mpi=(.*)", batch_script, re.MULTILINE)
         cls.ring = str(cls.top / "example/ring")
 
     def setUp(self) -> None:

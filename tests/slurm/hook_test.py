@@ -36,6 +36,7 @@ class Hook(ClusterTest):
         others = [self.submit("true", *comment) for comment in ([], ["--comment=frooming"], ["--comment=no froom"])]
         self.assertEqual(self.run_everything(), f"froom-queue: job {job}: its merge is queued for lab1\n")
         self.assert_merged(f"merged-{job}", 14)
+        self.assertEqual((self.folder / f"merged-{job}").stat().st_mode & 0o777, 0o700)
         self.assertEqual(self.merges_after(job, "%T %u %P %a %Z"), [f"COMPLETED lab1 other physics {self.folder}"])
         self.assertEqual([self.merges_after(other) for other in others], [[], [], []])
 
