@@ -60,6 +60,11 @@ void refuse_unreadable(const std::string& path, std::string head) {
         }
         return;
     }
+    for (const std::string_view start : {R"("traceEvents")", R"({"Event":)", "\n%EventDef"}) {
+        if (head.find(start) != std::string::npos) {
+            fail("{} looks like an event log with other text above it.\n  Remove that text.", path);
+        }
+    }
     const auto controls = std::count_if(head.begin(), head.end(), [](char c) { return c > 0 && c < '\t'; });
     if (static_cast<std::size_t>(controls) > head.size() / 100) {
         fail("{} is a binary file of a kind that froom-mpi does not read.\n  {}", path, known);

@@ -135,7 +135,7 @@ TEST(Chrome, NamesProcessesAndFindsPyTorchsStreams) {
                                 "'ph':'X','name':'overhead','pid':-1,'tid':0,'ts':0,'dur':1",
                                 "'ph':'X','cat':'kernel','name':'op','pid':'44','tid':45,'ts':0,'dur':1",
                                 "'ph':'M','name':'process_name','pid':44,'args':{'name':'python'}",
-                                "'ph':'M','name':'process_labels','pid':44,'args':{'labels':'CPU'}",
+                                "'ph':'M','name':'process_labels','pid':44.0,'args':{'labels':'CPU'}",
                                 "'ph':'M','name':'thread_name','pid':44,'tid':'45','args':{'name':'main '}",
                                 "'ph':'M','name':'process_name','pid':3,'args':{'name':'idle'}"}));
     EXPECT_THAT(log.locations(),
@@ -223,6 +223,7 @@ TEST(Chrome, MakesAMessageOfEachHopOfAFlow) {
     EXPECT_THAT(log.events(0), ElementsAre("1 send 1 #0 0B [flow='go']"));
     EXPECT_THAT(log.events(1), ElementsAre("5 receive 0 #0 0B", "5 send 2 #1 0B"));
     EXPECT_THAT(log.events(2), ElementsAre("8 > k", "8 receive 1 #1 0B", "9 < k"));
+    EXPECT_THAT(log.trace.definitions.groups.rows.at(0).members, ElementsAre(0, 1, 2));
     EXPECT_THAT(log.warnings, ElementsAre("flow ends without a start, skipped: 1 in log",
                                           "flow starts without an end, skipped: 1 in log"));
 }

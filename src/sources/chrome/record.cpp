@@ -37,7 +37,7 @@ void Record::read(json::Cursor& cursor) {
         is_empty = false;
         if (json::Token* slot = slot_for(key)) {
             const json::Token value = cursor.value();
-            *slot = value.present() ? value : json::Token();
+            *slot = value.present() ? value.as_id() : json::Token();
         } else if (key == "args") {
             read_arguments(cursor);
         } else {

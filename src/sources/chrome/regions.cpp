@@ -31,7 +31,7 @@ void find_source_line(Region& region, const std::string& name, logs::Catalog& ca
 } // namespace
 
 Ref<Region> region_of(logs::Catalog& catalog, std::string_view name, std::string_view category) {
-    return catalog.region(name, category, [&](Region& region) {
+    return catalog.region(name.empty() ? "(unnamed)" : name, category, [&](Region& region) {
         const std::string text(catalog.definitions.strings[region.name]);
         region.paradigm = paradigm_of(text, category);
         if (category == "gpu_memcpy" || category == "Memcpy") {

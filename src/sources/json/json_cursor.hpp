@@ -36,6 +36,10 @@ struct Token {
     /// These also read a number in quotes.
     [[nodiscard]] std::optional<std::int64_t> integer() const;
     [[nodiscard]] std::optional<double> real() const;
+    /// The same token, but 7.0 becomes 7, as an id must after a tool that knows only doubles has saved the file.
+    [[nodiscard]] Token as_id() const {
+        return kind == Kind::number && text.ends_with(".0") ? Token{kind, text.substr(0, text.size() - 2)} : *this;
+    }
     /// The text of a container, without the blanks between its parts.
     [[nodiscard]] std::string compact() const;
 };

@@ -98,10 +98,12 @@ Trace LogBuilder::finish(const Format& format, std::optional<Nanoseconds> epoch)
         note(Severity::notice, fmt::format("its times begin {} before 0, so all are moved by that much",
                                            format_duration(static_cast<double>(-origin) * 1e-9)));
     }
-    lay_out(origin, format);
+    std::vector<TrackId> ranks(outcome.peers.begin(), outcome.peers.end());
+    tree.sort(ranks);
+    lay_out(origin, ranks, format);
 
     Trace trace;
-    trace.streams = tree.define(request_.label, outcome.ranks, format.flow + "s");
+    trace.streams = tree.define(request_.label, ranks, format.flow + "s");
     catalog.report(pass_.findings, request_.label);
     trace.definitions = std::move(catalog.definitions);
     trace.anchor.creator = format.creator;
@@ -122,7 +124,11 @@ void LogBuilder::report(const Pairing::Outcome& outcome, const Format& format) {
     count(Severity::notice, format.flow + "s that end before they start", outcome.backward_messages);
 }
 
-void LogBuilder::lay_out(Nanoseconds origin, const Format& format) {
+void LogBuilder::lay_out(Nanoseconds origin, const std::vector<TrackId>& ranks, const Format& format) {
+    std::unordered_map<TrackId, std::uint32_t> rank_of;
+    for (const TrackId track : ranks) {
+        rank_of.emplace(track, static_cast<std::uint32_t>(rank_of.size()));
+    }
     constexpr std::uint64_t items_between_checks = 1U << 18U;
     std::uint64_t done = 0;
     std::uint64_t moved = 0;
@@ -130,6 +136,9 @@ void LogBuilder::lay_out(Nanoseconds origin, const Format& format) {
         Lanes lanes(notes_, origin);
         const TrackId track = item->track;
         for (; item && item->track == track; item = items_.next()) {
+            if (item->is_message()) {
+                item->subject = rank_of.at(TrackId{item->subject});
+            }
             lanes.add(*item);
             if (++done % items_between_checks == 0) {
                 pass_.advance(0);

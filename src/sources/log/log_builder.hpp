@@ -67,7 +67,7 @@ public:
 
 private:
     void report(const Pairing::Outcome& outcome, const Format& format);
-    void lay_out(Nanoseconds origin, const Format& format);
+    void lay_out(Nanoseconds origin, const std::vector<TrackId>& ranks, const Format& format);
     [[nodiscard]] Clock clock(Nanoseconds origin, std::optional<Nanoseconds> epoch) const;
 
     const Request& request_;

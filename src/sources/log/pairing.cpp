@@ -103,18 +103,12 @@ void Pairing::add_message(const Edge& from, const Edge& to) {
     // With a tag of its own, no message can be mistaken for one that overtakes it.
     const Family tag{messages_++};
     const std::uint64_t bytes = from.detail != 0 ? from.detail : to.detail;
-    const std::uint32_t sender = rank_of(from.track);
-    items_.add({from.time, from.time, from.note, bytes, from.track, rank_of(to.track), tag, Item::Kind::send});
+    const auto sender = static_cast<std::uint32_t>(from.track);
+    const auto receiver = static_cast<std::uint32_t>(to.track);
+    items_.add({from.time, from.time, from.note, bytes, from.track, receiver, tag, Item::Kind::send});
     items_.add({to.time, to.time, to.note, bytes, to.track, sender, tag, Item::Kind::receive});
+    outcome_.peers.insert({from.track, to.track});
     outcome_.backward_messages += to.time < from.time ? 1 : 0;
-}
-
-std::uint32_t Pairing::rank_of(TrackId track) {
-    const auto [entry, is_new] = ranks_.try_emplace(track, static_cast<std::uint32_t>(ranks_.size()));
-    if (is_new) {
-        outcome_.ranks.push_back(track);
-    }
-    return entry->second;
 }
 
 } // namespace froom::sources::logs

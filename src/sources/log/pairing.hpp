@@ -3,7 +3,7 @@
 #include "model/definitions.hpp"
 #include "sources/log/item.hpp"
 
-#include <unordered_map>
+#include <set>
 
 namespace froom::sources::logs {
 
@@ -50,8 +50,8 @@ public:
         std::uint64_t unreceived = 0;
         std::uint64_t unsent = 0;
         std::uint64_t backward_messages = 0;
-        /// The tracks that have messages, by the rank that the messages know them by.
-        std::vector<TrackId> ranks;
+        /// The tracks that have messages. A message names its peer by its track.
+        std::set<TrackId> peers;
     };
 
     Pairing(const Definitions& definitions, Items& items) : definitions_(definitions), items_(items) {}
@@ -69,14 +69,12 @@ private:
     void close(Item slice, Nanoseconds time, Note note);
     void pair_flows();
     void add_message(const Edge& from, const Edge& to);
-    std::uint32_t rank_of(TrackId track);
 
     const Definitions& definitions_;
     Items& items_;
     io::ExternalSort<Edge> edges_;
     std::uint32_t families_ = 0;
     std::uint32_t messages_ = 0;
-    std::unordered_map<TrackId, std::uint32_t> ranks_;
     Outcome outcome_;
     /// Of the key at hand.
     std::vector<Item> open_;

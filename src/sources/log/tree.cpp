@@ -63,18 +63,19 @@ std::vector<TrackId> Tree::ordered_tracks(const std::vector<bool>& is_device) {
             order.push_back(static_cast<TrackId>(id));
         }
     }
-    std::sort(order.begin(), order.end(), [&](TrackId a, TrackId b) {
+    sort(order);
+    std::stable_partition(order.begin(), order.end(),
+                          [&](TrackId id) { return !is_device[static_cast<std::size_t>((*this)[id].process)]; });
+    return order;
+}
+
+void Tree::sort(std::vector<TrackId>& tracks) {
+    std::sort(tracks.begin(), tracks.end(), [&](TrackId a, TrackId b) {
         const ProcessId of_a = (*this)[a].process;
         const ProcessId of_b = (*this)[b].process;
-        if (of_a == of_b) {
-            return comes_before((*this)[a].position, a, (*this)[b].position, b);
-        }
-        const bool b_is_device = is_device[static_cast<std::size_t>(of_b)];
-        return is_device[static_cast<std::size_t>(of_a)] != b_is_device
-                   ? b_is_device
-                   : comes_before((*this)[of_a].position, of_a, (*this)[of_b].position, of_b);
+        return of_a == of_b ? comes_before((*this)[a].position, a, (*this)[b].position, b)
+                            : comes_before((*this)[of_a].position, of_a, (*this)[of_b].position, of_b);
     });
-    return order;
 }
 
 std::vector<Stream> Tree::define(const std::string& label, const std::vector<TrackId>& ranks,

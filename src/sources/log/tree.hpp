@@ -50,6 +50,9 @@ public:
     /// The node of the processes whose host is not known. Named after the input, it is never taken for another's.
     Ref<SystemTreeNode> unknown_host(const std::string& label);
 
+    /// By the position of the process, and then of the track.
+    void sort(std::vector<TrackId>& tracks);
+
     /// Defines the groups and locations, and a communicator if there are `ranks`.
     std::vector<Stream> define(const std::string& label, const std::vector<TrackId>& ranks,
                                std::string_view communicator);

@@ -14,7 +14,7 @@ public:
 
     /// The text must outlive this. Throws json::Fault unless it is one object.
     explicit Object(std::string_view text) : cursor_(text) {
-        cursor_.members([&](std::string_view key) { members_.emplace_back(key, cursor_.value()); });
+        cursor_.members([&](std::string_view key) { members_.emplace_back(key, cursor_.value().as_id()); });
         if (!cursor_.at_end()) {
             cursor_.fail_expecting("the end of the line");
         }

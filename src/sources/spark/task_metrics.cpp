@@ -1,5 +1,7 @@
 #include "sources/spark/task_metrics.hpp"
 
+#include "model/time_text.hpp"
+
 namespace froom::sources::spark {
 namespace {
 
@@ -22,11 +24,11 @@ Unit unit_of(std::string_view metric) {
     return {has("Bytes") || has("Memory") || has("Size") ? "B" : "#", 0};
 }
 
-/// The integers in an object and in the groups within it, which give their name: "Input: Bytes Read".
+/// The numbers in an object and in the groups within it, which give their name: "Input: Bytes Read".
 void collect(const json::Token& object, const std::string& prefix, unsigned levels, std::vector<Reading>& readings) {
     json::for_each_member(object, [&](std::string_view key, const json::Token& token) {
         constexpr std::string_view suffix = " Metrics";
-        if (const auto value = token.integer()) {
+        if (const auto value = parse_decimal(token.text, 0)) {
             readings.push_back({prefix + std::string(key), *value});
         } else if (levels > 1) {
             key.remove_suffix(key.ends_with(suffix) ? suffix.size() : 0);
