@@ -4,6 +4,8 @@
 #include "sources/chrome/regions.hpp"
 #include "sources/json/json_attributes.hpp"
 
+#include <fmt/format.h>
+
 namespace froom::sources::chrome {
 namespace {
 
@@ -38,13 +40,20 @@ std::optional<Nanoseconds> end_of(const Record& record, Nanoseconds start) {
 
 /// What the parts of one flow or async slice share. `use` keeps the two apart.
 Digest key_of(const Record& record, char use, bool is_local) {
-    std::string id(record.has.id.text);
+    fmt::memory_buffer key;
+    key.push_back(use);
+    key.append(record.has.id.text);
     json::for_each_member(record.has.scoped_id, [&](std::string_view reach, const json::Token& value) {
-        id = value.text;
+        key.append(value.text);
         is_local = reach == "local";
     });
-    return digest_of_bytes(fmt::format("{}{}\n{}\n{}\n{}", use, id, record.has.category.text, record.has.scope.text,
-                                       is_local ? record.has.pid.text : "\n"));
+    key.push_back(is_local ? 'l' : 'g');
+    for (const std::string_view part :
+         {record.has.category.text, record.has.scope.text, is_local ? record.has.pid.text : ""}) {
+        key.push_back('\n');
+        key.append(part);
+    }
+    return digest_of_bytes({key.data(), key.size()});
 }
 
 std::uint64_t bytes_of(const Record& record) {

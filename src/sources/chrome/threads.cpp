@@ -54,14 +54,20 @@ Threads::Process& Threads::find_process(const Record& record) {
 }
 
 Threads::Thread& Threads::find_thread(const Record& record) {
-    Process& process = find_process(record);
+    const std::string_view pid = record.has.pid.text;
     const std::string_view tid = record.has.tid.text;
-    auto found = process.threads.find(tid);
-    if (found == process.threads.end()) {
-        const logs::Track track{process.id, "", OTF2_LOCATION_TYPE_CPU_THREAD, position_of(tid)};
-        found = process.threads.emplace(tid, Thread{tree_.add(track)}).first;
+    Thread*& recent = recent_(tid, logs::Recent<Thread*>::hash(pid) << 1U);
+    if (recent != nullptr && recent->pid == pid && recent->tid == tid) {
+        return *recent;
     }
-    return found->second;
+    Process& process = find_process(record);
+    const auto [found, is_new] = process.threads.try_emplace(std::string(tid));
+    if (is_new) {
+        const logs::Track track{process.id, "", OTF2_LOCATION_TYPE_CPU_THREAD, position_of(tid)};
+        found->second = {tree_.add(track), processes_.find(pid)->first, found->first};
+    }
+    recent = &found->second;
+    return *recent;
 }
 
 logs::TrackId Threads::thread_of_slice(const Record& record) {

@@ -25,6 +25,9 @@ public:
 private:
     struct Thread {
         logs::TrackId track{};
+        /// The keys that lead here.
+        std::string_view pid;
+        std::string_view tid;
         bool has_gpu_work = false;
     };
     struct Process {
@@ -41,6 +44,7 @@ private:
 
     logs::Tree& tree_;
     std::map<std::string, Process, std::less<>> processes_;
+    logs::Recent<Thread*> recent_;
 };
 
 } // namespace froom::sources::chrome

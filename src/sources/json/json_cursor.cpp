@@ -20,7 +20,7 @@ std::optional<Number> whole_number(std::string_view text, Base... base) {
 }
 
 /// The position of the next quote or backslash, or the size of the text. It tests eight bytes at a time.
-std::size_t find_string_stop(std::string_view text, std::size_t at) {
+[[gnu::always_inline]] inline std::size_t find_string_stop(std::string_view text, std::size_t at) {
     if constexpr (std::endian::native == std::endian::little) {
         constexpr std::uint64_t ones = 0x0101010101010101;
         const auto zero_bytes = [](std::uint64_t word) { return (word - ones) & ~word & (ones << 7U); };
@@ -128,7 +128,7 @@ void Cursor::fail_expecting(const char* description) const {
     throw Fault{Fault::Cause::syntax, at_, description};
 }
 
-bool Cursor::skip_string() {
+[[gnu::always_inline]] inline bool Cursor::skip_string() {
     bool escapes = false;
     for (std::size_t at = at_ + 1; at < text_.size(); at += 2) {
         at = find_string_stop(text_, at);
@@ -141,11 +141,15 @@ bool Cursor::skip_string() {
     fail_at_end();
 }
 
-std::string_view Cursor::string() {
+std::string_view Cursor::keep_unescaped(std::string_view raw) {
+    return unescaped_.emplace_front(unescape(raw));
+}
+
+[[gnu::always_inline]] inline std::string_view Cursor::string() {
     const std::size_t begin = at_ + 1;
     const bool escapes = skip_string();
     const std::string_view raw(text_.data() + begin, at_ - 1 - begin);
-    return escapes ? unescaped_.emplace_front(unescape(raw)) : raw;
+    return escapes ? keep_unescaped(raw) : raw;
 }
 
 std::string_view Cursor::key() {

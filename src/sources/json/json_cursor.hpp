@@ -54,10 +54,13 @@ public:
 
     /// Whether only blanks are left.
     bool at_end() {
-        while (at_ < text_.size() && is_blank(text_[at_])) {
-            ++at_;
+        // A local, since a store to a member might change the text as far as the compiler knows.
+        std::size_t at = at_;
+        while (at < text_.size() && is_blank(text_[at])) {
+            ++at;
         }
-        return at_ == text_.size();
+        at_ = at;
+        return at == text_.size();
     }
     /// The next character that is not blank.
     char peek() {
@@ -107,6 +110,7 @@ private:
     [[noreturn]] void fail_at_end() const;
     /// Moves past a string, and tells whether it holds a backslash.
     bool skip_string();
+    [[gnu::noinline]] std::string_view keep_unescaped(std::string_view raw);
     std::string_view string();
     Token bare_value();
     void skip(unsigned depth);

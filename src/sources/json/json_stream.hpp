@@ -20,7 +20,7 @@ public:
         for (;;) {
             try {
                 Cursor cursor(std::string_view(window_).substr(taken_));
-                const auto result = read(cursor);
+                auto result = read(cursor);
                 taken_ += cursor.offset();
                 return result;
             } catch (const Fault& fault) {

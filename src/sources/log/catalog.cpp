@@ -40,10 +40,14 @@ auto find_or_make(Map& map, const Key& key, Make make) {
 } // namespace
 
 Ref<String> Catalog::text(std::string_view bytes) {
+    Ref<String>& recent = recent_texts_(bytes);
+    if (recent.defined() && definitions.strings[recent] == bytes) {
+        return recent;
+    }
     shortened_ += bytes.size() > longest_text ? 1U : 0U;
     bytes = bytes.substr(0, longest_text);
     if (is_plain_ascii(bytes)) {
-        return definitions.strings.intern(bytes);
+        return recent = definitions.strings.intern(bytes);
     }
     const std::string repaired = repaired_text(bytes);
     repaired_ += repaired != bytes ? 1U : 0U;
@@ -55,10 +59,15 @@ Ref<Region> Catalog::region(std::string_view name, std::string_view description)
 }
 
 Ref<Attribute> Catalog::attribute(std::string_view name, OTF2_Type type) {
+    Ref<Attribute>& recent = recent_attributes_(name, type);
+    if (const Attribute* row = definitions.attributes.find(recent);
+        row != nullptr && row->type == type && definitions.strings[row->name] == name) {
+        return recent;
+    }
     const Ref<String> ref = text(name);
-    return find_or_make(attributes_, key_of(ref, type), [&] {
-        return definitions.attributes.add({ref, text(""), type});
-    });
+    return recent = find_or_make(attributes_, key_of(ref, type), [&] {
+               return definitions.attributes.add({ref, text(""), type});
+           });
 }
 
 Ref<Parameter> Catalog::parameter(std::string_view name) {

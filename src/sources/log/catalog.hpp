@@ -2,6 +2,7 @@
 
 #include "model/definitions.hpp"
 #include "model/findings.hpp"
+#include "sources/log/recent.hpp"
 
 #include <map>
 #include <unordered_map>
@@ -19,6 +20,12 @@ public:
     /// `refine(region)` may fill in a new region.
     template <class Refine>
     Ref<Region> region(std::string_view name, std::string_view description, Refine&& refine) {
+        Ref<Region>& recent = recent_regions_(name, description.size());
+        if (const Region* row = definitions.regions.find(recent);
+            row != nullptr && definitions.strings[row->name] == name &&
+            definitions.strings[row->description] == description) {
+            return recent;
+        }
         const Ref<String> name_ref = text(name);
         const Ref<String> description_ref = text(description);
         Ref<Region>& known = regions_[key_of(name_ref, description_ref.id)];
@@ -28,7 +35,7 @@ public:
             refine(made);
             known = definitions.regions.add(made);
         }
-        return known;
+        return recent = known;
     }
     Ref<Region> region(std::string_view name, std::string_view description);
 
@@ -61,6 +68,9 @@ private:
     std::map<Ref<String>, Ref<Parameter>> parameters_;
     std::map<Ref<String>, Ref<SystemTreeNode>> hosts_;
     std::map<std::vector<Ref<MetricMember>>, Ref<Metric>> metrics_;
+    Recent<Ref<String>> recent_texts_;
+    Recent<Ref<Region>> recent_regions_;
+    Recent<Ref<Attribute>> recent_attributes_;
     std::uint64_t repaired_ = 0;
     std::uint64_t shortened_ = 0;
 };

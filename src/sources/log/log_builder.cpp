@@ -6,13 +6,45 @@
 
 namespace froom::sources::logs {
 
+namespace {
+
+/// The common case of `parse_decimal`, in 64 bits: digits and a point, which need no rounding.
+std::optional<Nanoseconds> parse_plain_time(std::string_view text, int exponent) {
+    constexpr int most_digits = 19;
+    std::uint64_t number = 0;
+    std::size_t at = 0;
+    const auto take_digits = [&] {
+        const std::size_t from = at;
+        for (; at < text.size() && text[at] >= '0' && text[at] <= '9'; ++at) {
+            number = number * 10 + static_cast<unsigned>(text[at] - '0');
+        }
+        return static_cast<int>(at - from);
+    };
+    const int whole = take_digits();
+    int decimals = 0;
+    if (at < text.size() && text[at] == '.') {
+        ++at;
+        decimals = take_digits();
+    }
+    if (whole == 0 || at != text.size() || decimals > exponent || whole + exponent > most_digits) {
+        return std::nullopt;
+    }
+    for (; decimals < exponent; ++decimals) {
+        number *= 10;
+    }
+    return static_cast<Nanoseconds>(std::min<std::uint64_t>(number, std::numeric_limits<Nanoseconds>::max()));
+}
+
+} // namespace
+
 bool is_usable_time(Nanoseconds time) {
     constexpr Nanoseconds limit = Nanoseconds{1} << 62U;
     return time > -limit && time < limit;
 }
 
 std::optional<Nanoseconds> parse_time(std::string_view text, int exponent) {
-    const auto time = parse_decimal(text, exponent);
+    const auto plain = parse_plain_time(text, exponent);
+    const auto time = plain ? plain : parse_decimal(text, exponent);
     return time && is_usable_time(*time) ? time : std::nullopt;
 }
 
@@ -66,10 +98,6 @@ void LogBuilder::edge(Edge edge) {
 void LogBuilder::reach(Nanoseconds time) {
     first_ = std::min(first_, time);
     last_ = std::max(last_, time);
-}
-
-void LogBuilder::count(Severity severity, std::string_view text, std::uint64_t amount) {
-    pass_.findings.count(severity, request_.label, text, amount);
 }
 
 void LogBuilder::note(Severity severity, std::string text) {

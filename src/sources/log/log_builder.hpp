@@ -52,7 +52,9 @@ public:
     [[nodiscard]] bool empty() const { return first_ > last_; }
     [[nodiscard]] Nanoseconds last() const { return last_; }
 
-    void count(Severity severity, std::string_view text, std::uint64_t amount = 1);
+    void count(Severity severity, std::string_view text, std::uint64_t amount = 1) {
+        pass_.findings.count(severity, request_.label, text, amount);
+    }
     void note(Severity severity, std::string text);
     /// Notes a loss under --salvage, and throws the damage otherwise.
     void survive(const Damage& damage);
