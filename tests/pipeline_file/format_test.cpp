@@ -224,6 +224,8 @@ TEST_F(PipelineFile, ExplainsMistakesOfSyntax) {
     expect_refusal("[[step]]\nfrom = 1.5s", 3, "go in straight quotes");
     expect_refusal("[[step]]\npattern = \"\\d\"", 3, "single quotes");
     expect_refusal("[input]\npath = 'a'\n[input]", 4, "double brackets");
+    expect_refusal("force = true\rquiet = true\r", 2, "not in CR alone");
+    expect_refusal("force\u00A0= true", 2, "no-break space");
     expect_refusal("\ninput = 'gr\xF6\xDF'", 3, "Save the file as UTF-8");
 }
 

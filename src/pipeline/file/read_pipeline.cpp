@@ -37,6 +37,12 @@ std::string_view syntax_advice(std::string_view cause, std::string_view line) {
     if (says("utf-8")) {
         return "Save the file as UTF-8.";
     }
+    if (const auto at = line.find('\r'); at != std::string_view::npos && at + 1 < line.size()) {
+        return "Lines must end in LF or CRLF, and not in CR alone.";
+    }
+    if (line.find("\u00A0") != std::string_view::npos) {
+        return "The line holds a no-break space, as text copied from a web page may; type a plain one.";
+    }
     if (says("escape sequence")) {
         return R"(Put text with backslashes in single quotes: '\d+'.)";
     }
