@@ -103,13 +103,13 @@ kind = "report"
 )";
 
 struct PipelineFile : testing::Test {
-    Job read(const std::string& text) {
+    [[nodiscard]] Job read(const std::string& text) const {
         put_file(path, text);
         return read_pipeline(Ranks(), path);
     }
     /// `text` follows the line with the version.
-    void expect_refusal(const std::string& text, int line, const std::string& message) {
-        EXPECT_THAT([&] { read("version = 1\n" + text); },
+    void expect_refusal(const std::string& text, int line, const std::string& message) const {
+        EXPECT_THAT([&] { return read("version = 1\n" + text); },
                     ThrowsMessage<UsageError>(
                         testing::AllOf(StartsWith(path + ":" + std::to_string(line) + ": "), HasSubstr(message))))
             << text.substr(0, 200);
@@ -184,8 +184,9 @@ TEST_F(PipelineFile, TakesWhatPeopleType) {
 }
 
 TEST_F(PipelineFile, DemandsAVersionThatItKnows) {
-    EXPECT_THAT([&] { read(""); }, ThrowsMessage<UsageError>(HasSubstr("make its first line: version = 1")));
-    EXPECT_THAT([&] { read("version = 2\nnew_key = 1"); }, ThrowsMessage<UsageError>(HasSubstr("has version 2")));
+    EXPECT_THAT([&] { return read(""); }, ThrowsMessage<UsageError>(HasSubstr("make its first line: version = 1")));
+    EXPECT_THAT([&] { return read("version = 2\nnew_key = 1"); },
+                ThrowsMessage<UsageError>(HasSubstr("has version 2")));
 }
 
 TEST_F(PipelineFile, SuggestsAKey) {

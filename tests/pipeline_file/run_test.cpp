@@ -19,7 +19,7 @@ struct RunCommand : testing::Test {
         sample.write(scratch / "b");
     }
 
-    std::string file_with(const std::string& text) {
+    [[nodiscard]] std::string file_with(const std::string& text) const {
         put_file(scratch / "job.toml", text);
         return scratch / "job.toml";
     }
