@@ -24,7 +24,9 @@ def convert(*inputs: Path) -> tuple[Counter, list[int], str]:
         with otf2.reader.open(str(output / "traces.otf2")) as trace:
             for _, event in trace.events:
                 counts[type(event).__name__] += 1
-                times.append(event.time)
+                # SOURCES.tsv takes no times from Spark's SQL events.
+                if not (isinstance(event, otf2.events.ParameterString) and event.string.startswith("SQL")):
+                    times.append(event.time)
                 if isinstance(event, otf2.events.Enter):
                     counts[event.region.description] += 1
     assert counts["Enter"] == counts["Leave"] and counts["MpiSend"] == counts["MpiRecv"], counts
