@@ -25,9 +25,14 @@ class Axis {
 public:
     Axis(const Span& span, std::uint64_t rate)
         : first_(span.empty() ? 0 : span.first), length_(std::max<Ticks>(span.length(), 1)),
-          rate_(static_cast<double>(rate)), map_(first_, 0, length_, axis_end) {}
+          rate_(static_cast<double>(rate)), whole_(axis_end / length_),
+          fraction_(static_cast<std::uint64_t>(((UnsignedWide{axis_end % length_} << 64U) + length_ - 1) / length_)) {}
 
-    Position operator()(Ticks time) const { return map_.within_reach(std::clamp(time, first_, first_ + length_)); }
+    /// The fraction is rounded up, so that the last event lies on the end of the axis and not just before it.
+    Position operator()(Ticks time) const {
+        const Ticks distance = std::min(time - std::min(time, first_), length_);
+        return distance * whole_ + static_cast<Position>((UnsignedWide{distance} * fraction_) >> 64U);
+    }
 
     [[nodiscard]] double seconds(UnsignedWide duration) const { return static_cast<double>(duration) / rate_; }
     [[nodiscard]] double seconds_at(Ticks time) const { return seconds(time - first_); }
@@ -37,7 +42,8 @@ private:
     Ticks first_;
     Ticks length_;
     double rate_;
-    TimeMap map_;
+    std::uint64_t whole_; // positions for each tick, in fixed point
+    std::uint64_t fraction_;
 };
 
 } // namespace froom::sinks::report

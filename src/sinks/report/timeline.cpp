@@ -78,7 +78,8 @@ void Timeline::Draft::merge(const Draft& other) {
 }
 
 Timeline::Timeline(const Rows& rows, const Lanes& lanes, const Activities& activities)
-    : rows_(rows), lanes_(lanes), activities_(activities), columns_(rows.columns()), tally_(activities.states.size()) {
+    : rows_(rows), lanes_(lanes), activities_(activities), columns_(rows.columns()), tally_(activities.states.size()),
+      tallied_(tally_.size() + 1) {
     // A strip may cover all slices, so many activities get fewer.
     picture_.slices = {activities.states.size() <= 4096 ? 10U : 8U};
     picture_.panels.resize(lanes.panels());
@@ -109,7 +110,7 @@ void Timeline::close_column() {
     const std::size_t slice = picture_.slices.of(column_end_ - 1);
     Activity winner = no_call;
     std::uint64_t most = 0;
-    for (const Activity activity : tallied_) {
+    for (const Activity activity : std::span(tallied_).first(std::exchange(tallied_count_, 0))) {
         const std::uint64_t amount = std::exchange(tally_[activity], 0);
         add_load(column, column + 1, activity, amount);
         picture_.strips[activity].add(slice, amount);
@@ -118,7 +119,6 @@ void Timeline::close_column() {
             most = amount;
         }
     }
-    tallied_.clear();
     if (winner != no_call) {
         draft_->vote(column, column + 1, winner, most);
     }
@@ -126,10 +126,7 @@ void Timeline::close_column() {
 
 /// Goes to the start of the column in which `until` lies. The whole columns on the way cost as much as one.
 void Timeline::cross_columns(Activity activity, Position until) {
-    if (tally_[activity] == 0) {
-        tallied_.push_back(activity);
-    }
-    tally_[activity] += column_end_ - at_;
+    add_to_tally(activity, column_end_ - at_);
     close_column();
 
     const std::size_t first = columns_.of(column_end_);

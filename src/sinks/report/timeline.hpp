@@ -105,12 +105,16 @@ private:
             cross_columns(activity, until);
         }
         if (until > at_) {
-            if (tally_[activity] == 0) {
-                tallied_.push_back(activity);
-            }
-            tally_[activity] += until - at_;
+            add_to_tally(activity, until - at_);
             at_ = until;
         }
+    }
+    /// Whether an activity is new to the column cannot be predicted, so this takes no branch on it.
+    void add_to_tally(Activity activity, std::uint64_t amount) {
+        const std::uint64_t before = tally_[activity];
+        tallied_[tallied_count_] = activity;
+        tallied_count_ += before == 0 ? 1 : 0;
+        tally_[activity] = before + amount;
     }
     void cross_columns(Activity activity, Position until);
     void close_column();
@@ -131,7 +135,8 @@ private:
     Position death_ = 0;
     bool has_run_ = false;
     std::vector<std::uint64_t> tally_; // the current column's time, by activity
-    std::vector<Activity> tallied_;
+    std::vector<Activity> tallied_;    // has room for all activities and one more
+    std::size_t tallied_count_ = 0;
 };
 
 } // namespace froom::sinks::report
