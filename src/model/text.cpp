@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <rapidjson/memorystream.h>
-#include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
 #include <algorithm>
@@ -84,10 +83,16 @@ std::string csv_text(std::string_view text) {
 
 std::string json_text(std::string_view text) {
     const std::string valid = valid_utf8(text);
-    rapidjson::StringBuffer buffer;
-    rapidjson::Writer writer(buffer);
+    // RapidJSON's own buffer does arithmetic on a null pointer, which stops clang's sanitizer.
+    struct Output {
+        using Ch [[maybe_unused]] = char;
+        void Put(char c) { text += c; }
+        void Flush() {}
+        std::string text;
+    } output;
+    rapidjson::Writer<Output> writer(output);
     writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
-    return {buffer.GetString(), buffer.GetSize()};
+    return output.text;
 }
 
 std::string grouped(std::uint64_t number) {
