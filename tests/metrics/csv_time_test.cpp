@@ -25,6 +25,14 @@ TEST(CsvTimes, EverySpellingOfAMomentIsExact) {
     EXPECT_EQ(with_times({"5/18/2026 12:07:03 AM"}).start, afternoon - 14 * one_hour);
 }
 
+TEST(CsvTimes, RowsOfOneMinuteDifferByTheirSecondsAndZones) {
+    EXPECT_EQ(
+        with_times({"2026-05-18 14:07:03.5Z", "2026-05-18 14:07:59,75Z", "2026-05-18 14:07:04Z",
+                    "2026-05-18 14:07:03.5-01:00", "2026-05-18 14:07:61-01:00"})
+            .lines,
+        (Lines{"log/metrics a[] 0=1", "log/metrics a[] 0.5=1", "log/metrics a[] 56.25=1", "log/metrics a[] 3600=1"}));
+}
+
 TEST(CsvTimes, DateAndTimeMayBeTwoColumns) {
     EXPECT_EQ(Converted("Time,a,Date\n14:07:03,1,2026-05-18\n").start, afternoon);
 }

@@ -113,9 +113,36 @@ std::optional<Value> value_from(std::string_view text) {
     return error == std::errc() && end == text.data() + text.size() ? std::optional(Value::of(result)) : std::nullopt;
 }
 
+/// The usual number, such as 1234 or 12.34, which one division turns into the nearest double. Nothing for all others.
+std::optional<Number> short_number(std::string_view cell) {
+    constexpr std::size_t exact_digits = 15;
+    if (cell.empty() || cell.size() > exact_digits || !is_digit(cell.front()) || !is_digit(cell.back())) {
+        return std::nullopt;
+    }
+    std::uint64_t digits = 0;
+    std::uint64_t scale = 1;
+    char mark = 0;
+    for (const char letter : cell) {
+        if (is_digit(letter)) {
+            digits = digits * 10 + static_cast<std::uint64_t>(letter - '0');
+            scale *= mark != 0 ? 10U : 1U;
+        } else if (std::exchange(mark, letter) != 0 || (letter != '.' && letter != ',')) {
+            return std::nullopt;
+        }
+    }
+    if (scale == 1000) { // the mark may group thousands
+        return std::nullopt;
+    }
+    return Number{
+        mark == 0 ? Value::of(digits) : Value::of(static_cast<double>(digits) / static_cast<double>(scale)), {}, mark};
+}
+
 } // namespace
 
 std::optional<Number> parse_number(std::string_view cell, char decimal_mark) {
+    if (const auto number = short_number(cell)) {
+        return number;
+    }
     const bool negative = take(cell, "-") || take(cell, "\u2212");
     if (!negative) {
         take(cell, "+");
@@ -130,7 +157,10 @@ std::optional<Number> parse_number(std::string_view cell, char decimal_mark) {
     }
     std::string plain(negative ? "-" : "");
     for (std::size_t run = 0; run < found.count; ++run) {
-        plain.append(run == whole_runs ? 1 : 0, '.').append(found.runs[run]);
+        if (run == whole_runs) {
+            plain += '.';
+        }
+        plain += found.runs[run];
     }
     plain += exponent;
     auto value = fraction ? std::nullopt : value_from<std::uint64_t>(plain);

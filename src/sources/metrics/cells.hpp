@@ -8,12 +8,11 @@
 
 namespace froom::sources::metrics {
 
-inline bool is_digit(char letter) {
-    return letter >= '0' && letter <= '9';
-}
-inline bool is_letter(char letter) {
+// Objects, so that the algorithms that take them inline them.
+inline constexpr auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+inline constexpr auto is_letter = [](char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
-}
+};
 
 struct Number {
     /// UINT64 if written in digits alone, else DOUBLE.

@@ -53,14 +53,14 @@ std::optional<Ticks> CsvTable::time_of(const Cells& cells, std::uint64_t line) {
     if (std::max(header_.time, header_.clock.value_or(0)) >= cells.size()) {
         return std::nullopt;
     }
-    text_ = cells[header_.time];
+    std::string_view time = cells[header_.time];
     if (header_.clock) {
-        if (text_.empty() || cells[*header_.clock].empty()) {
+        if (time.empty() || cells[*header_.clock].empty()) {
             return std::nullopt;
         }
-        text_.append(1, ' ').append(cells[*header_.clock]);
+        time = (text_.assign(time) += ' ') += cells[*header_.clock];
     }
-    return file_.times.read(text_, header_.exponent, line);
+    return file_.times.read(time, header_.exponent, line);
 }
 
 bool CsvTable::fit(Cells& cells, std::uint64_t line, bool unfinished) {
@@ -119,11 +119,9 @@ void CsvTable::release_sample() {
     }
 }
 
-std::uint32_t CsvTable::series_of(const Cells& cells) {
+Subject CsvTable::subject_of(const Cells& cells) const {
     const std::string_view host = layout_->host ? cells[*layout_->host] : "";
-    subject_.host = host.empty() ? host_ : printable(host);
-    std::string& part = subject_.part;
-    part.clear();
+    std::string part;
     for (const auto& [column, prefix] : layout_->parts) {
         if (!cells[column].empty()) {
             const bool all = dialect_ == Dialect::sadf && cells[column] == "-1";
@@ -133,7 +131,22 @@ std::uint32_t CsvTable::series_of(const Cells& cells) {
     if (file_.interleave > 1) {
         part += fmt::format("{}device {}", part.empty() ? "" : ", ", rows_ % file_.interleave);
     }
-    return file_.recorder.series(subject_);
+    return {host.empty() ? host_ : printable(host), part};
+}
+
+std::uint32_t CsvTable::series_of(const Cells& cells) {
+    text_ = layout_->host ? cells[*layout_->host] : "";
+    for (const TableLayout::Part& part : layout_->parts) {
+        (text_ += '\0') += cells[part.column];
+    }
+    if (file_.interleave > 1) {
+        (text_ += '\0') += std::to_string(rows_ % file_.interleave);
+    }
+    const auto [known, added] = series_.try_emplace(text_);
+    if (added) {
+        known->second = file_.recorder.series(subject_of(cells));
+    }
+    return known->second;
 }
 
 std::optional<Number> CsvTable::number_in(std::string_view cell, std::uint64_t line, Skipped& text) {
@@ -163,7 +176,7 @@ void CsvTable::record_long_form(Ticks time, const Cells& cells, std::uint64_t li
         return;
     }
     const std::string_view unit = number->unit.empty() && form.unit ? cells[*form.unit] : number->unit;
-    text_.assign(cells[form.name]).append(1, '\n').append(unit);
+    (text_.assign(cells[form.name]) += '\0') += unit;
     const auto [known, added] = long_quantities_.try_emplace(text_);
     if (added) {
         const Heading heading = parse_heading(cells[form.name]);

@@ -76,6 +76,7 @@ private:
     void record_long_form(Ticks time, const Cells& cells, std::uint64_t line);
     std::optional<Number> number_in(std::string_view cell, std::uint64_t line, Skipped& text);
     void add(std::uint32_t quantity, Ticks time, const Cells& cells, Value value);
+    [[nodiscard]] Subject subject_of(const Cells& cells) const;
     std::uint32_t series_of(const Cells& cells);
 
     CsvFile& file_;
@@ -90,11 +91,12 @@ private:
     std::optional<TableLayout> layout_;
     /// By `TableLayout::measured`.
     std::vector<Column> columns_;
+    // By the cells that name them.
+    std::unordered_map<std::string, std::uint32_t> series_;
     std::unordered_map<std::string, std::uint32_t> long_quantities_;
     std::uint64_t rows_ = 0;
     std::optional<std::uint32_t> row_series_;
     /// Reused, so that a row allocates nothing.
-    Subject subject_;
     std::string text_;
 
     std::uint64_t gaps_ = 0;

@@ -19,6 +19,25 @@ std::optional<Nanoseconds> scaled_number(std::string_view cell, int exponent) {
     return parse_decimal(text, exponent);
 }
 
+/// Takes "03" or "03.25" from the front of `text`, as nanoseconds.
+std::optional<Ticks> take_seconds(std::string_view& text) {
+    if (text.size() < 2 || text[0] > '5' || !is_digit(text[0]) || !is_digit(text[1])) {
+        return std::nullopt;
+    }
+    const auto digit = [&](std::size_t at) { return static_cast<Ticks>(text[at] - '0'); };
+    Ticks place = nanoseconds_per_second;
+    Ticks time = (digit(0) * 10 + digit(1)) * place;
+    std::size_t end = 2;
+    if (text.size() > 3 && (text[2] == '.' || text[2] == ',') && is_digit(text[3])) {
+        for (end = 3; end < text.size() && is_digit(text[end]); ++end) {
+            place /= 10;
+            time += digit(end) * place;
+        }
+    }
+    text.remove_prefix(end);
+    return time;
+}
+
 std::optional<DateOrder> order_option(const std::string& text) {
     constexpr std::array<std::string_view, date_orders> names{"dmy", "mdy", "ymd"};
     const auto* found = std::find(names.begin(), names.end(), lower_case(text));
@@ -42,7 +61,9 @@ std::optional<int> exponent_of_time_unit(std::string_view unit) {
 }
 
 std::optional<Ticks> unix_time(std::string_view cell) {
-    for (const int exponent : {9, 6, 3, 0}) {
+    // The units that the digits before the mark rule out need no try.
+    const auto digits = std::find_if_not(cell.begin(), cell.end(), is_digit) - cell.begin();
+    for (int exponent = digits <= 10 ? 9 : (digits <= 13 ? 6 : (digits <= 16 ? 3 : 0)); exponent >= 0; exponent -= 3) {
         if (const auto time = scaled_number(cell, exponent); time && *time >= start_of_2001 && *time < start_of_2100) {
             return static_cast<Ticks>(*time);
         }
@@ -83,16 +104,42 @@ void TimeReader::set_start(const Day& day) {
         possible_.reset().set(static_cast<std::size_t>(DateOrder::dmy));
     }
     cell_time_.reset();
+    minute_.reset();
+}
+
+std::optional<Ticks> TimeReader::within_minute(std::string_view cell) const {
+    if (!minute_ || !cell.starts_with(minute_->before)) {
+        return std::nullopt;
+    }
+    cell.remove_prefix(minute_->before.size());
+    const auto seconds = take_seconds(cell);
+    return seconds && cell == minute_->after ? std::optional(minute_->start + *seconds) : std::nullopt;
+}
+
+void TimeReader::remember_minute(Ticks time) {
+    minute_.reset();
+    const std::size_t colon = cell_.find(':');
+    if (colon != std::string::npos && cell_.find(':', colon + 1) == colon + 3) {
+        std::string_view rest = std::string_view(cell_).substr(colon + 4);
+        if (const auto seconds = take_seconds(rest); seconds && time >= *seconds) {
+            minute_ = {cell_.substr(0, colon + 4), std::string(rest), time - *seconds};
+        }
+    }
 }
 
 std::optional<Ticks> TimeReader::read(std::string_view cell, std::optional<int> exponent, std::uint64_t line) {
+    if (const auto time = within_minute(cell)) {
+        return time;
+    }
     if (!cell_time_ || cell != cell_ || exponent != cell_exponent_) {
         cell_ = cell;
         line_ = line;
         cell_exponent_ = exponent;
-        cell_time_ = from_number(exponent ? exponent : exponent_);
+        cell_time_ =
+            cell.find(':') == std::string_view::npos ? from_number(exponent ? exponent : exponent_) : std::nullopt;
         if (const auto stamp = cell_time_ ? std::nullopt : parse_stamp(cell_)) {
             cell_time_ = stamp->has_date ? from_stamp(*stamp) : from_time_of_day(*stamp->since_midnight);
+            remember_minute(*cell_time_);
         }
     }
     return cell_time_;

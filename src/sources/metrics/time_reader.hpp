@@ -46,6 +46,15 @@ private:
         DateOrder taken;
     };
 
+    /// The text around the seconds of the last date, and the time that it stands for without them.
+    struct Minute {
+        std::string before;
+        std::string after;
+        Ticks start;
+    };
+
+    [[nodiscard]] std::optional<Ticks> within_minute(std::string_view cell) const;
+    void remember_minute(Ticks time);
     Ticks from_stamp(const Stamp& stamp);
     Ticks from_time_of_day(Nanoseconds since_midnight);
     std::optional<Ticks> from_number(std::optional<int> exponent);
@@ -61,6 +70,7 @@ private:
     std::optional<int> exponent_;
     std::bitset<date_orders> possible_;
     std::optional<Doubt> doubt_;
+    std::optional<Minute> minute_;
     std::optional<Timing> timing_;
     Day last_day_;
     std::optional<Nanoseconds> last_time_of_day_;
