@@ -19,8 +19,8 @@ Quantity adios_quantity(const std::string& name, OTF2_Type type) {
         {{"_mus", "us"}, {"_ms", "ms"}, {"_s", "s"}, {"_m", "min"}, {"_h", "h"}, {"bytes", "B"}, {"", "#"}}};
     const auto* unit =
         std::find_if(units.begin(), units.end(), [&](const auto& row) { return name.ends_with(row.first); });
-    return {"ADIOS2 " + name, unit->second,
-            name == "threads" ? OTF2_METRIC_ABSOLUTE_POINT : OTF2_METRIC_ACCUMULATED_START, type};
+    const OTF2_MetricMode mode = name == "threads" ? OTF2_METRIC_ABSOLUTE_POINT : OTF2_METRIC_ACCUMULATED_START;
+    return {"ADIOS2 " + name, unit->second, mode, type};
 }
 
 /// The object of one rank.

@@ -1,12 +1,12 @@
 // Slurm's acct_gather_profile/hdf5 plugin writes /NODE/TABLE, and sh5util gathers those as
 // /Steps/STEP/Nodes/NODE/TABLE. A table is a list of compound rows, and that of a task is called Tasks/NUMBER.
 
+#include "io/hdf5.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "sources/metrics/readers.hpp"
 #include "sources/text_input.hpp"
 
-#include <hdf5.h>
 #include <re2/re2.h>
 
 #include <filesystem>
@@ -17,35 +17,8 @@ namespace {
 constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1a\n";
 constexpr std::uint64_t largest_compressed_profile = std::uint64_t{1} << 30U;
 
-/// Owns an HDF5 id of any kind.
-class Hdf5Id {
-public:
-    explicit Hdf5Id(hid_t id) : id_(id) {}
-    Hdf5Id(const Hdf5Id&) = delete;
-    Hdf5Id& operator=(const Hdf5Id&) = delete;
-    ~Hdf5Id() { H5Idec_ref(id_); }
-
-    operator hid_t() const { return id_; }
-
-private:
-    hid_t id_;
-};
-
-/// Keeps HDF5 from printing its own error stack.
-class Hdf5Silence {
-public:
-    Hdf5Silence() {
-        H5Eget_auto2(H5E_DEFAULT, &printer_, &data_);
-        H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-    }
-    Hdf5Silence(const Hdf5Silence&) = delete;
-    Hdf5Silence& operator=(const Hdf5Silence&) = delete;
-    ~Hdf5Silence() { H5Eset_auto2(H5E_DEFAULT, printer_, data_); }
-
-private:
-    H5E_auto2_t printer_ = nullptr;
-    void* data_ = nullptr;
-};
+using io::Hdf5Id;
+using io::Hdf5Silence;
 
 Quantity slurm_quantity(const std::string& name, OTF2_Type type) {
     struct Known {
@@ -203,7 +176,8 @@ private:
             if (H5Tget_class(own) == H5T_FLOAT) {
                 columns.push_back({name.get(), OTF2_TYPE_DOUBLE});
             } else if (H5Tget_class(own) == H5T_INTEGER) {
-                columns.push_back({name.get(), H5Tget_sign(own) == H5T_SGN_NONE ? OTF2_TYPE_UINT64 : OTF2_TYPE_INT64});
+                const OTF2_Type whole = H5Tget_sign(own) == H5T_SGN_NONE ? OTF2_TYPE_UINT64 : OTF2_TYPE_INT64;
+                columns.push_back({name.get(), whole});
             } else {
                 count_skipped("columns that hold no numbers, skipped", 1);
             }
