@@ -6,6 +6,7 @@
 namespace froom::test {
 namespace {
 
+using namespace std::string_literals;
 using testing::AllOf;
 using testing::HasSubstr;
 
@@ -14,27 +15,28 @@ TEST(CsvForms, EverySpellingOfOneTableGivesTheSameSeries) {
                          "n1/metrics mem[MB] 1=1234.5"};
     const std::string rows = "1800000000,n1,1.5,12345\n1800000001,n1,-2.25,1234.5\n";
     const std::string header = "time,host,load,mem [MB]\n";
-    for (const std::string& text : Lines{
-             header + rows,
-             "\ufefftime,host,load,mem [MB]\r\n1800000000,n1,1.5,12345\r\n1800000001,n1,-2.25,1234.5",
-             "time,host,load,mem [MB]\r1800000000,n1,1.5,12345\r\r1800000001,n1,-2.25,1234.5\r",
-             "Report,,,\n,,,\nExported,2026-01-02\nInterval,1\n" + header + rows + ",,,\n",
-             "# Exported: today\n# " + header + rows,
-             "Details,,Values,\n" + header + rows,
-             "time,host,load,mem\n,,-,MB\n" + rows,
-             "time,host,load,mem\nseconds,,-,[MB]\n" + rows,
-             "time,host,load,mem (MB)\n" + rows,
-             "sep=|\ntime|host|load|mem [MB]\n1800000000|n1|1.5|12345\n1800000001|n1|-2.25|1234.5\n",
-             "Zeit;Host;load;mem [MB]\n1800000000,0;n1;1,5;12.345\n1800000001,0;n1;\u22122,25;1.234,5\n",
-             "time\tHost Name\tload\tmem\n1800000000\tn1\t15e-1\t12 345 MB\n1800000001\tn1\t-2.25\t1234.5MB\n",
-             "\"time\", \"host\", \"load\", \"mem [MB]\",\n1800000000, n1 , 1.5, \"12,345\",\n"
-             "1800000001, \"n1\", -2.25, \"1,234.5\",\n",
-             header + "1800000001,n1,-2.25,1234.5\n1800000000,n1,1.5,12345\n",
-             header + "1800000000,n1,1.5,12345\n" + header + "1800000001,n1,-2.25,1234.5\n",
-             header + "1800000000,n1,1.5,12345\nlogger,was,restarted,here\n1800000001,n1,-2.25,1234.5\n",
-             "time,host,metric,value,unit\n1800000000,n1,load,1.5,\n1800000000,n1,mem,12345,MB\n"
-             "1800000001,n1,load,-2.25,\n1800000001,n1,mem [MB],1234.5,\n",
-         }) {
+    const Lines spellings{
+        header + rows,
+        "\ufefftime,host,load,mem [MB]\r\n1800000000,n1,1.5,12345\r\n1800000001,n1,-2.25,1234.5",
+        "time,host,load,mem [MB]\r1800000000,n1,1.5,12345\r\r1800000001,n1,-2.25,1234.5\r",
+        "Report,,,\n,,,\nExported,2026-01-02\nInterval,1\n" + header + rows + ",,,\n",
+        "# Exported: today\n# " + header + rows,
+        "Details,,Values,\n" + header + rows,
+        "time,host,load,mem\n,,-,MB\n" + rows,
+        "time,host,load,mem\nseconds,,-,[MB]\n" + rows,
+        "time,host,load,mem (MB)\n" + rows,
+        "sep=|\ntime|host|load|mem [MB]\n1800000000|n1|1.5|12345\n1800000001|n1|-2.25|1234.5\n",
+        "Zeit;Host;load;mem [MB]\n1800000000,0;n1;1,5;12.345\n1800000001,0;n1;\u22122,25;1.234,5\n",
+        "time\tHost Name\tload\tmem\n1800000000\tn1\t15e-1\t12 345 MB\n1800000001\tn1\t-2.25\t1234.5MB\n",
+        "\"time\", \"host\", \"load\", \"mem [MB]\",\n1800000000, n1 , 1.5, \"12,345\",\n"s +
+            "1800000001, \"n1\", -2.25, \"1,234.5\",\n",
+        header + "1800000001,n1,-2.25,1234.5\n1800000000,n1,1.5,12345\n",
+        header + "1800000000,n1,1.5,12345\n" + header + "1800000001,n1,-2.25,1234.5\n",
+        header + "1800000000,n1,1.5,12345\nlogger,was,restarted,here\n1800000001,n1,-2.25,1234.5\n",
+        "time,host,metric,value,unit\n1800000000,n1,load,1.5,\n1800000000,n1,mem,12345,MB\n"s +
+            "1800000001,n1,load,-2.25,\n1800000001,n1,mem [MB],1234.5,\n",
+    };
+    for (const std::string& text : spellings) {
         const Converted read(text);
         EXPECT_EQ(read.lines, expected) << text << read.error;
         EXPECT_EQ(read.warnings, "") << text;
