@@ -11,6 +11,7 @@ Sample full_of_secrets() {
     Definitions& definitions = run.definitions;
     run.anchor = {"secret tracer", "secret machine", "secret run", {{"SECRET::USER", "secret user"}}};
     run.add_thread(0, "secret worker");
+    definitions.nodes.add({run.text("secret_job"), run.text("secret_job"), Ref<SystemTreeNode>(1)});
     add_comm(run, "secret coupling", {0});
     add_counter(run, "secret01/watts", OTF2_METRIC_ASYNCHRONOUS);
     definitions.node_properties.add({Ref<SystemTreeNode>(1), run.text("rack"), Value::of(run.text("secret rack"))});
@@ -57,7 +58,7 @@ TEST(Anonymize, KeepsWhatAnAnalystNeeds) {
               (Lines{"1 Enter function-1 [note=string-4]", "2 ParameterString mesh string-5", "3 Enter MPI_Send",
                      "4 Leave MPI_Send", "5 Enter !$omp parallel @place-1", "6 Leave !$omp parallel @place-1",
                      "7 Leave function-1"}));
-    EXPECT_EQ(shared.names(shared.definitions.nodes), (Lines{"host-1", "host-2"}));
+    EXPECT_EQ(shared.names(shared.definitions.nodes), (Lines{"host-1", "host-2", "host-3"}));
     EXPECT_EQ(shared.names(shared.definitions.locations), (Lines{"Master thread", "location-1"}));
     EXPECT_EQ(shared.names(shared.definitions.comms), (Lines{"MPI_COMM_WORLD", "group-1"}));
     EXPECT_EQ(shared.names(shared.definitions.metric_members), (Lines{"host-2/watts"}));

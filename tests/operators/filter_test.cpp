@@ -92,7 +92,7 @@ TEST(Filter, ReadsAFilterFile) {
 
 TEST(FilterFile, LetsTheLastRuleDecideAcrossMangledAndPlainNames) {
     FilterFile file("\xEF\xBB\xBF# generated\r\nSCOREP_REGION_NAMES_BEGIN\r\n  EXCLUDE *  # all\r\n"
-                    "  INCLUDE MANGLED _Z3foo*\r\n    DEMANGLED int\\ main* a\\#b\r\n\tEXCLUDE foo(char)\r\n"
+                    "  INCLUDE\u00A0MANGLED _Z3foo*\r\n    DEMANGLED int\\ main* a\\#b\r\n\tEXCLUDE foo(char)\r\n"
                     "SCOREP_REGION_NAMES_END\r\n",
                     "f");
     EXPECT_TRUE(file.excludes("bar()", "_Z3barv", ""));

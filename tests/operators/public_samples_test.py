@@ -3,6 +3,7 @@ and python3-otf2 must read it."""
 
 import re
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def read(archive: Path) -> set[str]:
         for count, _ in enumerate(trace.events(small) if small else []):
             if count == MOST_EVENTS_READ:
                 break
-        return set(trace.definitions.strings)
+        return {string.name for string in trace.definitions.strings}
 
 
 def check(inputs: list[Path], folder: Path, ranks: int) -> None:
@@ -47,6 +48,9 @@ def check(inputs: list[Path], folder: Path, ranks: int) -> None:
         result = merge(name, flags)
         for text, count in oddities(result).items():
             assert count <= before.get(text, 0), f"{name} on {inputs}: {count} {text}"
+        if inputs[0].name.startswith("every-record"):  # python3-otf2 3.0 cannot read their InterComm
+            subprocess.run(["otf2-print", "--silent", "-Werror", result / "traces.otf2"], check=True, capture_output=True)
+            continue
         strings = read(result)
         if name == "anonymize":
             assert not [text for text in strings if re.search(r"/home/|\.(c|cpp|f90)\b", text)], f"paths in {inputs}"

@@ -139,12 +139,16 @@ private:
     void collect(SystemTreeNode& node) {
         const std::string_view name = old_[node.name];
         const bool is_number = name.size() <= 3 && name.find_first_not_of("0123456789") == std::string_view::npos;
-        if (is_number || name == old_[node.class_name]) {
+        if (is_number || is_node_class(name)) {
             scrub(node.name);
         } else {
             hide(node.name, "host");
         }
-        scrub(node.class_name);
+        if (is_node_class(old_[node.class_name])) {
+            scrub(node.class_name);
+        } else {
+            hide(node.class_name, "class");
+        }
     }
 
     /// Its texts are templates for names, such as "MPI_COMM_${id}".
@@ -161,7 +165,8 @@ private:
             hide(anchor.creator, "text");
         }
         for (auto& [name, value] : anchor.properties) {
-            if (const std::string truth = lower_case(value); truth != "true" && truth != "false") {
+            if (const std::string truth = lower_case(value);
+                truth != "true" && truth != "false" && name != "FROOM::FORMAT_VERSION") {
                 hide(value, "text");
             }
         }

@@ -100,6 +100,13 @@ bool is_interface_file(std::string_view file) {
     return matches(file, interface);
 }
 
+bool is_node_class(std::string_view name) {
+    static const RE2 level(
+        "(?i)machine|merge|all inputs|(rack|cabinet)( row)?|cage|blade|midplane|node ?(board|card)?|switch|"
+        "package|socket|numa|core|cpu|((cuda|rocm|opencl) )?device");
+    return matches(name, level);
+}
+
 bool is_generic(std::string_view name) {
     static const RE2 plain(R"([A-Za-z0-9 _#:,()\[\]-]*)");
     static const Words vocabulary = words_in(

@@ -13,6 +13,9 @@ std::size_t public_length(std::string_view name, const Region& region);
 /// Whether a region's file only names an interface, as "MPI" does.
 bool is_interface_file(std::string_view file);
 
+/// Whether a name is a usual one for a level of the system tree, as "node" is.
+bool is_node_class(std::string_view name);
+
 /// Whether a name consists of numbers and of words that tracers use for every run, as "OMP thread 3" does.
 bool is_generic(std::string_view name);
 

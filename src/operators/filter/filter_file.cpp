@@ -36,7 +36,9 @@ private:
     void read_line(std::string_view line) {
         std::string word;
         for (std::size_t at = 0; at < line.size() && line[at] != '#'; ++at) {
-            if (line[at] == ' ' || line[at] == '\t') {
+            const bool pasted_blank = line.substr(at).starts_with("\xC2\xA0"); // as web pages have it
+            if (line[at] == ' ' || line[at] == '\t' || pasted_blank) {
+                at += pasted_blank ? 1 : 0;
                 take(std::exchange(word, {}));
                 continue;
             }
