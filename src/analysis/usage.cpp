@@ -2,7 +2,14 @@
 
 namespace froom::analysis {
 
-void Usage::add_references(Event& event) {
+[[gnu::noinline]] void Usage::add_beyond_end(Kind kind, std::uint64_t id) {
+    if (id < undefined32) {
+        marks_[index_of(kind)].resize(id + 1);
+        marks_[index_of(kind)][id] = Mark::used;
+    }
+}
+
+[[gnu::noinline]] void Usage::add_references(Event& event) {
     map_event_refs(event, [&](Kind kind, std::uint64_t id) {
         add(kind, id);
         return id;

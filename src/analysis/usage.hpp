@@ -11,9 +11,8 @@ public:
         auto& marks = marks_[index_of(kind)];
         if (id < marks.size()) {
             marks[id] = Mark::used;
-        } else if (id < undefined32) {
-            marks.resize(id + 1);
-            marks[id] = Mark::used;
+        } else {
+            add_beyond_end(kind, id);
         }
     }
     /// Adds all that an event refers to, and leaves the event as it is.
@@ -48,6 +47,7 @@ private:
     /// Not a character type, whose stores would make the compiler load everything again.
     enum class Mark : std::uint8_t { unused, used };
 
+    void add_beyond_end(Kind kind, std::uint64_t id);
     void add_references(Event& event);
 
     std::array<std::vector<Mark>, all_kinds> marks_;

@@ -29,6 +29,13 @@ TEST(Rename, LeavesASharedStringToTheOtherKinds) {
     EXPECT_EQ(renamed.lines(0), (Lines{"0 Enter n01", "1 ParameterString where n01"}));
 }
 
+TEST(Rename, UnifiesHostsThatBecomeEqual) {
+    Sample run = with_ranks(1);
+    run.add_ranks(1, "n01-ib");
+    const Operated renamed = operate(run, {Rename{"hosts", "-ib$", ""}});
+    EXPECT_EQ(renamed.names(renamed.definitions.nodes), (Lines{"cluster", "n01"}));
+}
+
 TEST(Rename, SeesProcessesWithoutTheirLabels) {
     const Scratch scratch;
     Sample run = with_ranks(1);

@@ -278,7 +278,7 @@ void anonymize(Context context, const Anonymize& step, Trace& trace, SideFiles& 
                                std::exchange(trace.attachments, {}).size());
     }
     trace.labels = world.broadcast(std::move(trace.labels));
-    renumber_streams(world, trace, std::move(renumbering));
+    renumber_streams(world, trace, std::move(renumbering), in_events);
 }
 
 } // namespace froom::operators

@@ -91,6 +91,21 @@ public:
         return leave(region, [](const Frame&) {});
     }
 
+    /// Does what `enter` or `leave` would, for a frame that the caller makes either way, without a branch on which it
+    /// is: the processor cannot foresee that. It declines the rare cases, and returns false.
+    bool try_step(bool enters, const Frame& frame) {
+        if (depth_ == 0 || depth_ == frames_.size()) {
+            return false;
+        }
+        const std::size_t up = enters ? 1 : 0;
+        if ((up | static_cast<std::size_t>(frames_[depth_ - 1].region == frame.region)) == 0) {
+            return false;
+        }
+        frames_[depth_] = frame;
+        depth_ += 2 * up - 1;
+        return true;
+    }
+
     /// Outermost first.
     [[nodiscard]] std::span<Frame> open() { return {frames_.data(), depth_}; }
 

@@ -10,16 +10,19 @@ struct DropOrders {
     ContextTree contexts;
     std::vector<std::string> labels;
     std::string topic;
+    std::function<void(Ref<Location>, Event&)> shift_rank;
 };
 
 class DroppingStage final : public Stage {
 public:
     DroppingStage(const DropOrders& orders, const Stream& stream, EventSink& next, Findings& findings)
-        : orders_(orders), input_(stream.input), track_(orders.verdicts->of(stream.location)), sieve_(orders.contexts),
-          next_(next), findings_(findings) {}
+        : orders_(orders), location_(stream.location), input_(stream.input),
+          track_(orders.verdicts->of(stream.location)), sieve_(orders.contexts), next_(next), findings_(findings) {}
 
     void put(Event& event) override {
-        if (sieve_.admits(event, track_.drops_next())) {
+        const bool condemned = track_.drops_next();
+        if (event.type == EventType::Enter || event.type == EventType::Leave ? !condemned
+                                                                             : admit_other(event, condemned)) {
             next_.put(event);
         } else {
             ++dropped_;
@@ -31,7 +34,16 @@ public:
     }
 
 private:
+    [[gnu::noinline]] bool admit_other(Event& event, bool condemned) {
+        const bool stays = sieve_.admits(event, condemned);
+        if (stays && orders_.shift_rank && event.spec().rank_slot != EventSpec::absent) {
+            orders_.shift_rank(location_, event);
+        }
+        return stays;
+    }
+
     const DropOrders& orders_;
+    Ref<Location> location_;
     InputIndex input_;
     Verdicts::Track track_;
     Sieve sieve_;
@@ -42,9 +54,10 @@ private:
 
 } // namespace
 
-void drop_condemned(parallel::World& world, Trace& trace, std::shared_ptr<Verdicts> verdicts, std::string topic) {
-    DropOrders all{std::move(verdicts), world.broadcast(ContextTree(trace.definitions)), trace.labels,
-                   std::move(topic)};
+void drop_condemned(parallel::World& world, Trace& trace, std::shared_ptr<Verdicts> verdicts, std::string topic,
+                    std::function<void(Ref<Location>, Event&)> shift_rank) {
+    DropOrders all{std::move(verdicts), world.broadcast(ContextTree(trace.definitions)), trace.labels, std::move(topic),
+                   std::move(shift_rank)};
     trace.add_stage([orders = std::move(all)](const Stream& stream, EventSink& next, Findings& findings) {
         return std::make_unique<DroppingStage>(orders, stream, next, findings);
     });

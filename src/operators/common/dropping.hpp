@@ -6,29 +6,28 @@
 namespace froom::operators {
 
 /// Collective: adds the stage that drops the condemned events and the rest of their links. A notice counts them under
-/// `topic`.
-void drop_condemned(parallel::World& world, Trace& trace, std::shared_ptr<Verdicts> verdicts, std::string topic);
+/// `topic`. If there is a `shift_rank`, it is called for each event that stays and has a rank.
+void drop_condemned(parallel::World& world, Trace& trace, std::shared_ptr<Verdicts> verdicts, std::string topic,
+                    std::function<void(Ref<Location>, Event&)> shift_rank = {});
 
-/// Adds a stage that calls `edit(location, event)`, which may change the event, for each event.
+/// Adds a stage that calls `edit(event)`, which may change the event, for each event.
 template <class Edit>
 void edit_events(Trace& trace, Edit edit) {
     class Editing final : public Stage {
     public:
-        Editing(const Edit& function, Ref<Location> location, EventSink& next)
-            : edit_(function), location_(location), next_(next) {}
+        Editing(const Edit& function, EventSink& next) : edit_(function), next_(next) {}
         void put(Event& event) override {
-            edit_(location_, event);
+            edit_(event);
             next_.put(event);
         }
         [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }
 
     private:
         const Edit& edit_;
-        Ref<Location> location_;
         EventSink& next_;
     };
-    trace.add_stage([kept = std::move(edit)](const Stream& stream, EventSink& next, Findings&) {
-        return std::make_unique<Editing>(kept, stream.location, next);
+    trace.add_stage([kept = std::move(edit)](const Stream&, EventSink& next, Findings&) {
+        return std::make_unique<Editing>(kept, next);
     });
 }
 

@@ -37,9 +37,15 @@ private:
     EventSink& next_;
 };
 
-bool keeps_every_id(const std::vector<std::uint32_t>& ids) {
-    std::uint32_t expected = 0;
-    return std::all_of(ids.begin(), ids.end(), [&](std::uint32_t id) { return id == expected++; });
+bool moves_any(const Renumbering& renumbering, const std::optional<analysis::Usage>& used) {
+    for (std::size_t kind = 0; kind < event_kinds; ++kind) {
+        for (std::size_t id = 0; id < renumbering.ids[kind].size(); ++id) {
+            if (renumbering.ids[kind][id] != id && (!used || used->has(static_cast<Kind>(kind), id))) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 /// Collective: on the root, what the events refer to. A doubt that matters costs one more reading.
@@ -62,34 +68,34 @@ void tidy(parallel::World& world, Trace& trace, Untidy untidy) {
         return;
     }
     Renumbering renumbering;
+    std::optional<analysis::Usage> usage;
     if (untidy.sweep != Sweep::nothing) {
-        const analysis::Usage usage = usage_of_events(world, trace, untidy);
+        usage = usage_of_events(world, trace, untidy);
         if (world.is_root()) {
-            renumbering = keep_only(trace.definitions, needed(trace.definitions, usage, untidy.sweep));
+            renumbering = keep_only(trace.definitions, needed(trace.definitions, *usage, untidy.sweep));
         }
     }
     if (world.is_root()) {
         renumbering.then(unify::unify_again(trace.definitions));
         renumbering.then(unify::arrange(trace.definitions));
     }
-    renumber_streams(world, trace, std::move(renumbering));
+    renumber_streams(world, trace, std::move(renumbering), usage);
 }
 
-void renumber_streams(parallel::World& world, Trace& trace, Renumbering renumbering) {
-    bool changes = false;
+void renumber_streams(parallel::World& world, Trace& trace, Renumbering renumbering,
+                      const std::optional<analysis::Usage>& used) {
+    const bool changes_events = world.any(world.is_root() && moves_any(renumbering, used));
     for (std::size_t kind = 0; kind < all_kinds; ++kind) {
-        if (kind >= event_kinds || keeps_every_id(renumbering.ids[kind])) {
+        if (kind >= event_kinds || (!changes_events && kind != index_of(Kind::location))) {
             renumbering.ids[kind].clear();
         }
-        changes = changes || !renumbering.ids[kind].empty();
-    }
-    if (!world.any(world.is_root() && changes)) {
-        return;
     }
     const auto shared = std::make_shared<const Renumbering>(world.broadcast(std::move(renumbering)));
-    trace.add_stage([shared](const Stream&, EventSink& next, Findings&) {
-        return std::make_unique<RenumberingStage>(*shared, next);
-    });
+    if (changes_events) {
+        trace.add_stage([shared](const Stream&, EventSink& next, Findings&) {
+            return std::make_unique<RenumberingStage>(*shared, next);
+        });
+    }
     for (Stream& stream : trace.streams) {
         stream.location = (*shared)(stream.location);
     }

@@ -40,7 +40,9 @@ struct Untidy {
 void tidy(parallel::World& world, Trace& trace, Untidy untidy);
 
 /// Collective: gives events and streams the ids that the root passes. A stream whose location has none is dropped,
-/// and so is an attribute whose value has none.
-void renumber_streams(parallel::World& world, Trace& trace, Renumbering renumbering);
+/// and so is an attribute whose value has none. If the root knows what the events use, and that keeps its ids,
+/// they are left alone.
+void renumber_streams(parallel::World& world, Trace& trace, Renumbering renumbering,
+                      const std::optional<analysis::Usage>& used);
 
 } // namespace froom::operators

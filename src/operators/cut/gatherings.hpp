@@ -6,6 +6,9 @@
 
 namespace froom::operators::cutting {
 
+/// The memory for sorting what is much rarer than messages.
+inline constexpr std::size_t small_sort = std::size_t{2} << 20U;
+
 /// One location's part in a collective operation or a thread team.
 struct Attendance {
     Bond bond{};
@@ -30,7 +33,7 @@ struct Attendance {
 /// order, so the n-th of one member is the n-th of all.
 class Gatherings {
 public:
-    explicit Gatherings(parallel::World& world) : world_(world), parts_(world) {}
+    explicit Gatherings(parallel::World& world) : world_(world), parts_(world, small_sort) {}
 
     void add(const Attendance& part) { parts_.add(world_.owner_of(part.member.id), part); }
 

@@ -54,7 +54,13 @@ public:
         if (event.time >= next_edge_) {
             cross_edges(event.time);
         }
-        if (!enters(event) && !leaves(event)) {
+        if (analysis::Usage::is_plain_call(event) && phase_ != Phase::after &&
+            calls_.try_step(event.type == EventType::Enter,
+                            {Ref<Region>(event.fields[0]), Kind::region, event.fields[0], position_})) {
+            if (phase_ == Phase::inside) {
+                plan_.sightings.sure.add(Kind::region, event.fields[0]);
+            }
+        } else if (!enters(event) && !leaves(event)) {
             other(event);
         } else if (phase_ != Phase::after) {
             call(event);
@@ -88,7 +94,7 @@ private:
         std::uint64_t partner = undefined64;
     };
 
-    void call(Event& event) {
+    [[gnu::noinline]] void call(Event& event) {
         if (enters(event)) {
             Frame& frame = calls_.enter(shared_.callees(event));
             frame = {frame.region, callee_kind(event), event.fields[0], position_};
@@ -289,7 +295,7 @@ private:
 void condemn_halves(parallel::World& world, const Trace& trace, Surveying& surveying) {
     Plan& plan = surveying.plan;
     const std::vector<int> readers = readers_of_locations(world, trace);
-    parallel::Shuffle<EventPlace> condemned(world);
+    parallel::Shuffle<EventPlace> condemned(world, small_sort);
     const auto condemn = [&](const EventPlace& place) { condemned.add(readers.at(place.location.id), place); };
 
     surveying.messages.pair([&](const analysis::Message& message) {

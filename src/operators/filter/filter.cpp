@@ -31,7 +31,9 @@ public:
         if (!metrics_.empty() && event.time != metrics_time_) {
             settle_metrics(false);
         }
-        if (enters(event)) {
+        if (criteria_.least == 0 && analysis::Usage::is_plain_call(event)) { // spares the guess between Enter and Leave
+            judge(event, unwanted(event));
+        } else if (enters(event)) {
             enter(event);
         } else if (leaves(event)) {
             leave(event);
@@ -72,7 +74,9 @@ private:
         }
         Frame& frame = calls_.enter(criteria_.callees(event));
         frame = {frame.region, event.time, position_ - metrics_.size(), position_};
-        metrics_.clear();
+        for (; !metrics_.empty(); metrics_.pop_back()) {
+            sightings_.doubtful.add(Kind::metric, metrics_.back());
+        }
         if (!analysis::Usage::is_plain_call(event)) {
             sightings_.doubtful.add(event);
         }
@@ -97,7 +101,9 @@ private:
         if (event.type == EventType::CallingContextSample) {
             judge(event, goes || unwanted(event));
         } else if (!goes && criteria_.metrics.is_synchronous(event)) {
-            sightings_.doubtful.add(event);
+            if (!event.attributes.empty()) {
+                sightings_.doubtful.add(event);
+            }
             metrics_.push_back(event[Field::metric]);
             metrics_time_ = event.time;
         } else {
@@ -188,7 +194,7 @@ void shorten_contexts(parallel::World& world, Trace& trace, const Criteria& crit
     if (criteria.regions.empty() || !world.any(trace.definitions.calling_contexts.size() != 0)) {
         return;
     }
-    edit_events(trace, [tree = world.broadcast(ContextTree(trace.definitions)), criteria](Ref<Location>, Event& event) {
+    edit_events(trace, [tree = world.broadcast(ContextTree(trace.definitions)), criteria](Event& event) {
         if (!event.has(Field::unwind_distance)) {
             return;
         }
@@ -250,7 +256,7 @@ void filter(Context context, const Filter& step, Trace& trace, Untidy& untidy) {
     bypass(definitions.callpaths, criteria.regions);
     drop_from_definitions(kinds, definitions);
     if (kinds.attributes) {
-        edit_events(trace, [](Ref<Location>, Event& event) { event.attributes.clear(); });
+        edit_events(trace, [](Event& event) { event.attributes.clear(); });
     }
 
     auto verdicts = std::make_shared<Verdicts>();

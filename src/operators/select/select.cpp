@@ -159,13 +159,12 @@ void select(Context context, const Select& step, Trace& trace, Untidy& untidy) {
         });
     }
     correct_completeness(world, lost, trace.anchor);
-    drop_condemned(world, trace, std::move(verdicts), "events whose peer is not selected, dropped");
-    edit_events(trace, [roster](Ref<Location> location, Event& event) {
-        if (event.spec().rank_slot != EventSpec::absent) {
-            roster->shift(location, event);
-        }
-    });
-    renumber_streams(world, trace, world.is_root() ? drop_locations(chosen, trace.definitions) : Renumbering());
+    drop_condemned(world, trace, std::move(verdicts), "events whose peer is not selected, dropped",
+                   [roster](Ref<Location> location, Event& event) { roster->shift(location, event); });
+    analysis::Usage used = sightings.sure;
+    used.add(sightings.doubtful);
+    used = analysis::unite(world, std::move(used));
+    renumber_streams(world, trace, world.is_root() ? drop_locations(chosen, trace.definitions) : Renumbering(), used);
     sightings.sure.clear(Kind::location);
     sightings.doubtful.clear(Kind::location);
     untidy.events_changed(Sweep::and_places, std::move(sightings));
