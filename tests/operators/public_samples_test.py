@@ -24,7 +24,8 @@ MOST_EVENTS_READ = 3000
 
 
 def oddities(archive: Path) -> dict[str, int]:
-    return {text: int(count) for text, count in re.findall(r"warning: (.*): (\d+), first", froom("verify", archive).stderr)}
+    said = froom("verify", archive).stderr
+    return {text: int(count) for text, count in re.findall(r"warning: (.*): (\d+), first", said)}
 
 
 def read(archive: Path) -> set[str]:
@@ -49,7 +50,8 @@ def check(inputs: list[Path], folder: Path, ranks: int) -> None:
         for text, count in oddities(result).items():
             assert count <= before.get(text, 0), f"{name} on {inputs}: {count} {text}"
         if inputs[0].name.startswith("every-record"):  # python3-otf2 3.0 cannot read their InterComm
-            subprocess.run(["otf2-print", "--silent", "-Werror", result / "traces.otf2"], check=True, capture_output=True)
+            command = ["otf2-print", "--silent", "-Werror", result / "traces.otf2"]
+            subprocess.run(command, check=True, capture_output=True)
             continue
         strings = read(result)
         if name == "anonymize":
