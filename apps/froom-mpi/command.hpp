@@ -64,7 +64,4 @@ OperatorOptions operator_options();
 /// The flags that settle how other formats are read and, `with_metrics`, --metrics.
 po::options_description source_options(Job& job, bool with_metrics);
 
-/// The job as a pipeline file, for --print-pipeline.
-std::string pipeline_text(const Job& job);
-
 } // namespace froom::app

@@ -83,8 +83,8 @@ File File::open(std::string path) {
     return std::move(*file);
 }
 
-File File::create(std::string path) {
-    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+File File::create(std::string path, unsigned permissions) {
+    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
     if (descriptor < 0) {
         fail_with_errno("create", path);
     }
@@ -178,6 +178,12 @@ std::string read_file(const std::string& path, std::uint64_t limit) {
 
 void write_file(const std::string& path, std::string_view content) {
     File file = File::create(path);
+    file.write(content);
+    file.close();
+}
+
+void write_private_file(const std::string& path, std::string_view content) {
+    File file = File::create(path, S_IRUSR | S_IWUSR);
     file.write(content);
     file.close();
 }

@@ -14,7 +14,7 @@ public:
     /// Nothing if the file does not exist.
     static std::optional<File> open_if_present(std::string path);
     /// Refuses a path that exists, so it never writes into a file that is linked from elsewhere.
-    static File create(std::string path);
+    static File create(std::string path, unsigned permissions = 0666);
     /// A file without a name in $TMPDIR, for reading and writing. It vanishes with the process.
     static File scratch();
     /// Takes over an open descriptor.
@@ -46,6 +46,8 @@ std::optional<std::uint64_t> file_size(const std::string& path);
 /// Refuses a file of more than `limit` bytes. Also reads pipes.
 std::string read_file(const std::string& path, std::uint64_t limit);
 void write_file(const std::string& path, std::string_view content);
+/// Only its owner can read it.
+void write_private_file(const std::string& path, std::string_view content);
 
 enum class Shared : std::uint8_t { reflinked, hard_linked, copied };
 /// Gives `to` the content of `from` without copying, where the file system allows.

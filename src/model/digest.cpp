@@ -12,6 +12,13 @@ Digest digest_of_bytes(std::string_view bytes) {
     return {hash.low64, hash.high64};
 }
 
+void detail::DigestInput::append_large(const char* data, std::size_t size) {
+    if (large_.empty()) {
+        large_.assign(small_.data(), size_);
+    }
+    large_.append(data, size);
+}
+
 std::uint32_t DigestIndex::find_or_add(const Digest& key, std::uint32_t fresh) {
     if (4 * used_ >= 3 * slots_.size()) {
         grow();

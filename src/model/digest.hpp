@@ -22,20 +22,19 @@ namespace detail {
 /// Collects bytes on the stack for as long as they fit, which nearly every definition does.
 class DigestInput {
 public:
-    void append(const char* data, std::size_t size) {
+    [[gnu::always_inline]] void append(const char* data, std::size_t size) {
         if (size_ + size <= small_.size()) {
             std::memcpy(small_.data() + size_, data, size);
         } else {
-            if (large_.empty()) {
-                large_.assign(small_.data(), size_);
-            }
-            large_.append(data, size);
+            append_large(data, size);
         }
         size_ += size;
     }
     [[nodiscard]] std::string_view bytes() const { return {large_.empty() ? small_.data() : large_.data(), size_}; }
 
 private:
+    void append_large(const char* data, std::size_t size);
+
     std::array<char, 128> small_; // only the first size_ bytes are ever read
     std::size_t size_ = 0;
     Bytes large_;
@@ -55,6 +54,14 @@ class DigestIndex {
 public:
     /// The id known for `key`. If there is none, `fresh` becomes it.
     std::uint32_t find_or_add(const Digest& key, std::uint32_t fresh);
+
+    /// A large index misses the cache on every look-up. Announcing a key this many look-ups early hides the wait.
+    static constexpr std::size_t lookahead = 16;
+    void announce(const Digest& key) const {
+        if (!slots_.empty()) {
+            __builtin_prefetch(&slots_[static_cast<std::uint32_t>(key.low) & (slots_.size() - 1)]);
+        }
+    }
 
 private:
     static constexpr std::uint32_t vacant = ~std::uint32_t{0};

@@ -6,12 +6,16 @@
 namespace froom {
 
 IdMap::IdMap(const std::vector<std::uint64_t>& keys, std::vector<std::uint32_t> values) {
-    constexpr std::size_t small_array = 1024;
+    constexpr std::size_t small_array = 4096;
     if (keys.empty()) {
-        for (std::size_t key = 0; key < values.size() && values.size() > small_array; ++key) {
+        const auto runs_pay = [&] {
+            return values.size() > small_array &&
+                   runs_.size() * sizeof(Run) < values.size() * sizeof(std::uint32_t) / 4;
+        };
+        for (std::size_t key = 0; key < values.size() && runs_pay(); ++key) {
             extend_runs(key, values[key]);
         }
-        if (values.size() <= small_array || runs_.size() * sizeof(Run) > values.size() * sizeof(std::uint32_t)) {
+        if (!runs_pay()) {
             runs_ = std::vector<Run>();
             array_ = std::move(values);
         }

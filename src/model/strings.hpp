@@ -26,6 +26,8 @@ public:
 
     /// The first string with this text, which is added if there is none. Text must not hold a NUL.
     Ref<String> intern(std::string_view text);
+    /// The ids that `intern` gives for all of `other`.
+    std::vector<std::uint32_t> intern_all(const Strings& other);
     /// Adds a string, even if its text is there already.
     Ref<String> append(std::string_view text);
 
@@ -34,6 +36,8 @@ public:
     FROOM_FIELDS(text_, ends_)
 
 private:
+    Ref<String> intern(std::string_view text, const Digest& digest);
+
     std::string text_;
     std::vector<std::uint64_t> ends_;
     DigestIndex index_; // covers the first indexed_ strings

@@ -27,7 +27,7 @@ bool take_minus(std::string_view& text) {
 std::optional<Nanoseconds> parse_utc_offset(const std::string& text) {
     static const RE2 pattern(R"((?i)(?:utc|gmt)?([+-])([01]?\d|2[0-3])(?::?([0-5]\d))?)");
     std::string sign;
-    int hours = 0;
+    Nanoseconds hours = 0;
     std::string minutes;
     if (RE2::FullMatch(text, pattern, &sign, &hours, &minutes)) {
         return (hours * 60 + parse_decimal(minutes, 0).value_or(0)) * 60 * one_second * (sign == "-" ? -1 : 1);

@@ -41,7 +41,7 @@ struct Cursor {
     }
 
     /// A number of `size` bytes, from 0 to 8.
-    std::uint64_t fixed(unsigned size) {
+    [[gnu::always_inline]] std::uint64_t fixed(unsigned size) {
         need(size);
         std::uint64_t value = low_bytes(load(at), size);
         if (swapped && size != 0) [[unlikely]] {
@@ -52,7 +52,7 @@ struct Cursor {
     }
 
     /// A compressed number of at most `width` bytes.
-    std::uint64_t compressed(unsigned width) {
+    [[gnu::always_inline]] std::uint64_t compressed(unsigned width) {
         const unsigned size = byte();
         if (size > width) [[unlikely]] {
             if (size != escape) {

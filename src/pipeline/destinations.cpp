@@ -22,6 +22,8 @@ bool lies_in(const std::string& path, const std::string& folder) {
 struct Targets {
     std::vector<std::string> folders;
     std::vector<std::string> files;
+    /// The files that tell what anonymising has hidden.
+    std::vector<std::string> revealing;
 
     explicit Targets(const Job& job) {
         add_maps(job.steps);
@@ -34,18 +36,23 @@ struct Targets {
         }
         if (!job.summary.empty()) {
             files.push_back(job.summary);
+            revealing.insert(revealing.end(), anonymises_ ? 1 : 0, job.summary);
         }
     }
 
 private:
     void add_maps(const std::vector<Step>& steps) {
         for (const Step& step : steps) {
-            if (const auto* anonymize = std::get_if<Anonymize>(&step);
-                anonymize != nullptr && !anonymize->map_file.empty()) {
+            const auto* anonymize = std::get_if<Anonymize>(&step);
+            anonymises_ = anonymises_ || anonymize != nullptr;
+            if (anonymize != nullptr && !anonymize->map_file.empty()) {
                 files.push_back(anonymize->map_file);
+                revealing.push_back(anonymize->map_file);
             }
         }
     }
+
+    bool anonymises_ = false;
 };
 
 /// The files and folders that make up each input, resolved, with the input's path.
@@ -90,10 +97,16 @@ void check_targets(const Job& job, const std::vector<Located>& inputs) {
             }
         }
     }
-    for (const std::string& inner : targets.folders) {
-        for (const std::string& outer : targets.folders) {
+    for (const std::string& outer : targets.folders) {
+        for (const std::string& inner : targets.folders) {
             if (&inner != &outer && lies_in(resolved(inner), resolved(outer))) {
                 fail<UsageError>("the output {} lies inside the output {}.", inner, outer);
+            }
+        }
+        for (const std::string& file : targets.revealing) {
+            if (lies_in(resolved(file), resolved(outer))) {
+                fail<UsageError>("{} holds the real names, so it may not lie in {}, which is to be shared.", file,
+                                 outer);
             }
         }
     }
@@ -139,9 +152,8 @@ void Destinations::check_shared() {
         if (::access(work.c_str(), W_OK) != 0) {
             std::array<char, 256> host{};
             ::gethostname(host.data(), host.size() - 1);
-            fail("the output folder {} is not shared by all nodes: rank {} on {} cannot reach it.\n  Choose a folder "
-                 "on a "
-                 "shared file system, or run on one node.",
+            fail("the output folder {} is not shared by all nodes: rank {} on {} cannot reach it.\n"
+                 "  Choose a folder on a shared file system, or run on one node.",
                  target, world_.rank(), host.data());
         }
     }

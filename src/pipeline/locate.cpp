@@ -57,7 +57,7 @@ std::string name_of_folder(const fs::path& folder) {
 }
 
 /// "trace" for trace.json.gz.
-std::string name_of_file(fs::path file) {
+std::string name_of_file(const fs::path& file) {
     const std::string ending = file.extension();
     return (ending == ".gz" || ending == ".zst" || ending == ".zstd" || ending == ".lz4" ? file.stem() : file).stem();
 }

@@ -202,10 +202,15 @@ std::optional<Opened> open_usable(Session& session, const Job& job, std::vector<
         if (unusable.empty()) {
             return std::move(opening).finish(session);
         }
-        for (auto entry = unusable.rbegin(); entry != unusable.rend(); ++entry) {
-            session.findings.note(Severity::loss, inputs[entry->first].label, entry->second + " It is left out.");
-            inputs.erase(inputs.begin() + entry->first);
+        std::vector<Located> usable;
+        for (std::uint32_t input = 0; input < inputs.size(); ++input) {
+            if (unusable.contains(input)) {
+                session.findings.note(Severity::loss, inputs[input].label, unusable.at(input) + " It is left out.");
+            } else {
+                usable.push_back(inputs[input]);
+            }
         }
+        inputs = std::move(usable);
     }
     return std::nullopt;
 }

@@ -131,7 +131,7 @@ private:
     Result finish() {
         gather_loads();
         for (const auto& [path, content] : side_files_) {
-            io::write_file(destinations_.work_path(path), content);
+            io::write_private_file(destinations_.work_path(path), content);
         }
         session_.phase("sync");
         destinations_.sync();

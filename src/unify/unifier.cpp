@@ -15,9 +15,7 @@ public:
         for (std::size_t kind = 0; kind < all_kinds; ++kind) {
             ids_.ids[kind].assign(from_.count(static_cast<Kind>(kind)), undefined32);
         }
-        for (std::size_t id = 0; id < from_.strings.size(); ++id) {
-            ids_[Kind::string][id] = into_.strings.intern(from_.strings[Ref<String>(id)]).id;
-        }
+        ids_[Kind::string] = into_.strings.intern_all(from_.strings);
         find_rank_shifts();
         std::size_t table_number = 0;
         for_each_table(from_, [&](auto& table) { absorb_table(table, known_.at(table_number++)); });
@@ -34,16 +32,21 @@ private:
     template <class T>
     void absorb_table(Table<T>& table, DigestIndex& known) {
         const std::vector<Digest> attached = attached_content(table);
-        for (std::size_t old = 0; old < table.size(); ++old) {
-            T& row = table.rows[old];
-            map_refs(row, ids_);
-            shift_ranks(row);
-            Table<T>& unified = into_.table<T>();
-            const auto fresh = static_cast<std::uint32_t>(unified.size());
-            std::uint32_t id = fresh;
-            if (const auto key = attached.empty() ? identity(row) : identity(row, attached[old])) {
-                id = known.find_or_add(*key, fresh);
+        // A row with a parent needs that one's new id first. Regions have none, and are by far the most.
+        constexpr std::size_t ahead = std::is_same_v<T, Region> ? DigestIndex::lookahead : 1;
+        std::array<std::optional<Digest>, ahead> keys;
+        Table<T>& unified = into_.table<T>();
+        for (std::size_t old = 0, prepared = 0; old < table.size(); ++old) {
+            for (; prepared < std::min(old + ahead, table.size()); ++prepared) {
+                T& next = table.rows[prepared];
+                map_refs(next, ids_);
+                shift_ranks(next);
+                keys[prepared % ahead] = attached.empty() ? identity(next) : identity(next, attached[prepared]);
+                known.announce(keys[prepared % ahead].value_or(Digest()));
             }
+            T& row = table.rows[old];
+            const auto fresh = static_cast<std::uint32_t>(unified.size());
+            const std::uint32_t id = keys[old % ahead] ? known.find_or_add(*keys[old % ahead], fresh) : fresh;
             if constexpr (std::is_same_v<T, Group>) {
                 join_members(row, Ref<Group>(id));
             }
