@@ -5,11 +5,11 @@
 namespace froom::test {
 namespace {
 
-std::vector<Bytes> rows_of(const Definitions& definitions) {
+std::vector<Bytes> rows_of(Definitions definitions) {
     std::vector<Bytes> rows;
-    for_each_table(definitions, [&](const auto& table) {
+    for_each_table(definitions, [&](auto& table) {
         EXPECT_NE(table.size(), 0U);
-        for (auto row : table) {
+        for (auto& row : table) {
             if constexpr (requires { row.properties; }) { // as a list, they would be copied with their padding
                 rows.push_back(to_bytes(std::exchange(row.properties, {}).at(0)));
             }
