@@ -39,7 +39,9 @@ void Aliases::load(const std::string& map, const std::string& name) {
         fail("{} exists, and is no map of aliases in version {}.\n  Name a new file, or the map of an earlier run.",
              name, map_version);
     }
-    for (const auto& entry : document["aliases"].GetObject()) {
+    // RapidJSON 1.1 compares iterators in a way that is ambiguous in C++20.
+    for (rapidjson::SizeType at = 0; at < document["aliases"].MemberCount(); ++at) {
+        const auto& entry = document["aliases"].MemberBegin()[at];
         listed_.emplace_back(entry.name.GetString(), entry.value.GetString());
         inherited_.emplace(listed_.back().second, listed_.back().first);
     }
