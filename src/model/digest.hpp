@@ -57,7 +57,8 @@ public:
 
     /// A large index misses the cache on every look-up. Announcing a key this many look-ups early hides the wait.
     static constexpr std::size_t lookahead = 16;
-    void announce(const Digest& key) const {
+    /// GCC removes a call that only prefetches, unless it is inlined first.
+    [[gnu::always_inline]] void announce(const Digest& key) const {
         if (!slots_.empty()) {
             __builtin_prefetch(&slots_[static_cast<std::uint32_t>(key.low) & (slots_.size() - 1)]);
         }

@@ -52,7 +52,7 @@ std::string ChunkFile::describe(const Malformed& flaw, const std::uint8_t* at) c
     return fmt::format("{} is corrupt in chunk {} (byte {}): {}.", path(), chunks_read_, start + within, flaw.what());
 }
 
-void walk_records(ChunkFile& file, const std::string& remedy, const std::function<void(std::uint8_t, Cursor)>& visit) {
+void walk_records(ChunkFile& file, const std::string& remedy, const std::function<void(std::uint8_t, Cursor&)>& visit) {
     const std::uint8_t* start = nullptr;
     try {
         for (Cursor chunk = file.next();;) {
@@ -74,7 +74,8 @@ void walk_records(ChunkFile& file, const std::string& remedy, const std::functio
             } else if (id < record::mapping_table) {
                 Cursor::reject("a record has an impossible id");
             } else {
-                visit(id, chunk.record());
+                Cursor payload = chunk.record();
+                visit(id, payload);
             }
         }
     } catch (const Malformed& flaw) {

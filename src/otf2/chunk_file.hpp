@@ -43,6 +43,6 @@ private:
 
 /// Calls `visit(id, payload)` for each record of a definition or marker file, and checks that the file is whole.
 /// `visit` may throw Malformed. Throws Damage, with `remedy`.
-void walk_records(ChunkFile& file, const std::string& remedy, const std::function<void(std::uint8_t, Cursor)>& visit);
+void walk_records(ChunkFile& file, const std::string& remedy, const std::function<void(std::uint8_t, Cursor&)>& visit);
 
 } // namespace froom::otf2

@@ -64,7 +64,7 @@ struct Cursor {
     }
 
     /// Reads a length, and passes over that many bytes, which the result reads.
-    Cursor record() {
+    [[gnu::always_inline]] Cursor record() {
         std::uint64_t length = byte();
         if (length == escape) [[unlikely]] {
             length = fixed(8);

@@ -104,7 +104,7 @@ std::uint64_t check_global_definitions(const AnchorFile& anchor, bool salvage) {
     std::uint64_t records = 0;
     std::uint64_t unknown = 0;
     ChunkFile file(path, *size, anchor.layout.definition_chunk);
-    walk_records(file, skip_input_remedy, [&](std::uint8_t id, Cursor in) {
+    walk_records(file, skip_input_remedy, [&](std::uint8_t id, Cursor& in) {
         ++records;
         if (id == string_id) {
             in.compressed(4);

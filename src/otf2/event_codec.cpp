@@ -20,7 +20,7 @@ template <EventType type, class Visit>
 }
 
 template <Encoding encoding, bool is_reference>
-std::uint64_t decode_field(Cursor& in) {
+[[gnu::always_inline]] inline std::uint64_t decode_field(Cursor& in) {
     if constexpr (encoding == Encoding::u8) {
         const std::uint8_t value = in.byte();
         return is_reference && value == escape ? undefined32 : value;
@@ -32,7 +32,7 @@ std::uint64_t decode_field(Cursor& in) {
 }
 
 template <Encoding encoding>
-std::uint8_t* encode_field(std::uint8_t* out, std::uint64_t value) {
+[[gnu::always_inline]] inline std::uint8_t* encode_field(std::uint8_t* out, std::uint64_t value) {
     if constexpr (encoding == Encoding::u8 || encoding == Encoding::u64) {
         return put_fixed(out, value, encoding == Encoding::u8 ? 1 : 8);
     } else {
@@ -90,6 +90,25 @@ std::uint8_t* encode_as(const Event& event, std::uint8_t* start) {
     return layout == Layout::bare ? out : close_record(start + 1, out);
 }
 
+template <EventType type>
+std::uint8_t* transcode_as(Cursor& chunk, const IdRoute& route, Event& event, std::uint8_t* out) {
+    if constexpr (type == EventType::BufferFlush || spec_of(type).layout == Layout::with_strings) {
+        return nullptr;
+    } else {
+        event.values.clear();
+        bool plain = !decode_as<type>(chunk, event);
+        for_each_slot<type>([&](auto slot) {
+            if constexpr (constexpr FieldSpec field = spec_of(type).specs[slot]; field.meaning == Meaning::reference) {
+                std::uint64_t& id = event.fields[slot];
+                id = id == undefined32 ? id : route.local(field.kind, id) & undefined32;
+                id = id == undefined32 ? undefined64 : route.translation[field.kind](id);
+                plain = plain && id != undefined64;
+            }
+        });
+        return plain ? encode_as<type>(event, out) : nullptr;
+    }
+}
+
 std::uint8_t* encode_attributes(const std::vector<AttributeValue>& attributes, std::uint8_t* start) {
     *start = record::attributes;
     std::uint8_t* out = put_compressed(start + 2, attributes.size(), undefined32);
@@ -105,11 +124,13 @@ std::uint8_t* encode_attributes(const std::vector<AttributeValue>& attributes, s
 struct Codec {
     bool (*decode)(Cursor&, Event&) = nullptr;
     std::uint8_t* (*encode)(const Event&, std::uint8_t*) = nullptr;
+    std::uint8_t* (*transcode)(Cursor&, const IdRoute&, Event&, std::uint8_t*) = nullptr;
 };
 
 constexpr auto codecs = [] {
     std::array<Codec, event_specs.size()> table{};
-#define FROOM_ROW(ID, NAME, ...) table[ID] = {decode_as<EventType::NAME>, encode_as<EventType::NAME>};
+#define FROOM_ROW(ID, NAME, ...)                                                                                       \
+    table[ID] = {decode_as<EventType::NAME>, encode_as<EventType::NAME>, transcode_as<EventType::NAME>};
     FROOM_EVENTS(FROOM_ROW)
 #undef FROOM_ROW
     return table;
@@ -121,6 +142,16 @@ bool decode_event(EventType type, Cursor& chunk, Event& event) {
     event.type = type;
     event.values.clear();
     return codecs[static_cast<std::size_t>(type)].decode(chunk, event);
+}
+
+std::uint8_t* transcode_event(Cursor& chunk, const IdRoute& route, Event& scratch, std::uint8_t* out) {
+    try {
+        const std::uint8_t id = chunk.byte();
+        return id < codecs.size() && codecs[id].transcode != nullptr ? codecs[id].transcode(chunk, route, scratch, out)
+                                                                     : nullptr;
+    } catch (const Malformed&) {
+        return nullptr;
+    }
 }
 
 void decode_attributes(Cursor record, std::vector<AttributeValue>& attributes) {

@@ -47,6 +47,7 @@ private:
     /// An Enter or Leave with no attributes, which is most of any trace, and the timestamp before it.
     struct RegionEvent {
         static constexpr std::size_t most_bytes = timestamp_size + 6;
+        static constexpr std::array<std::uint64_t, 5> masks{0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF};
         const std::uint8_t* end;
         Ticks time;
         std::uint64_t type;
@@ -60,11 +61,11 @@ private:
             }
             const std::uint64_t word = load(in);
             const std::uint64_t type = word & 0xFFU;
-            const unsigned size = in[1];
+            const std::size_t size = in[1];
             if ((type | 1U) != static_cast<std::uint64_t>(EventType::Leave) || size > 4) [[unlikely]] {
                 return std::nullopt;
             }
-            return RegionEvent{in + 2 + size, time, type, (word >> 16U) & ((std::uint64_t{1} << (8 * size)) - 1)};
+            return RegionEvent{in + size + 2, time, type, (word >> 16U) & masks[size]};
         }
     };
 

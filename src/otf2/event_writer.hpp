@@ -35,13 +35,20 @@ private:
     Span other_times_; // the first event's, and those of BufferFlush
 };
 
-/// Writes an Enter or Leave, and before it the time if that has moved. `region` holds the compressed id, one byte up.
+/// Writes the time if it has moved. Without the branch, the address of every later store would wait for the clock
+/// correction.
+inline std::uint8_t* put_time(std::uint8_t* out, Ticks time, Ticks previous) {
+    if (time == previous) [[unlikely]] {
+        return out;
+    }
+    *out = record::timestamp;
+    return put_fixed(out + 1, time, 8);
+}
+
+/// Writes an Enter or Leave with its time. `region` holds the compressed id, one byte up.
 inline std::uint8_t* put_region_event(std::uint8_t* out, Ticks time, Ticks previous, std::uint64_t type,
                                       std::uint64_t region, unsigned region_size) {
-    *out = record::timestamp;
-    store(out + 1, time);
-    out += time != previous ? timestamp_size : 0;
-    return put_fixed(out, type | region, 1 + region_size);
+    return put_fixed(put_time(out, time, previous), type | region, 1 + region_size);
 }
 
 /// The `region` that `put_region_event` takes, for an id that is not UNDEFINED.

@@ -1,5 +1,7 @@
 #include "otf2/fused_copy.hpp"
 
+#include "otf2/event_codec.hpp"
+
 namespace froom::otf2 {
 
 /// The location's mapping table and the input's id map, composed, with the result already encoded. It is filled on
@@ -12,16 +14,21 @@ public:
     };
     static constexpr std::size_t size = std::size_t{1} << 16U;
 
+    static RegionCache& of_this_thread() {
+        thread_local RegionCache cache;
+        return cache;
+    }
+
     void start(const MappingTable& local, const IdMap& global) {
         local_ = &local;
         global_ = &global;
         tag += std::uint64_t{1} << 32U;
     }
 
-    /// False for a reference to nothing.
-    [[gnu::noinline]] bool fill(std::uint64_t region) {
+    /// False for a region that is there already, or refers to nothing.
+    bool fill(std::uint64_t region) {
         const std::uint64_t id = (*global_)((*local_)(region)&undefined32);
-        if (region == undefined32 || id == undefined64) {
+        if (region == undefined32 || id == undefined64 || entries[region % size].key == (tag | region)) {
             return false;
         }
         entries[region % size] = {tag | region, encode_region(id) | std::uint64_t{compressed_size(id)} << 56U};
@@ -36,38 +43,38 @@ private:
     const IdMap* global_ = nullptr;
 };
 
-template <bool scales>
-void FusedCopy::copy_region_events(EventReader& reader, const TimeMap& time_map, RegionCache& regions,
-                                   EventWriter& writer) {
-    using RegionEvent = EventReader::RegionEvent;
-    if (!reader.plain_ || reader.chunk_.left() < RegionEvent::most_bytes) {
-        return;
-    }
-    // Stores through a byte pointer may alias anything, so the state lives in locals.
-    const std::uint8_t* in = reader.chunk_.at;
-    const std::uint8_t* const in_limit = reader.chunk_.end - RegionEvent::most_bytes;
-    std::uint8_t* out = writer.out_;
-    const std::uint8_t* const out_limit = writer.room_until_;
-    const ClockCorrection::Piece correct = reader.clock_.piece();
-    const TimeMap map = time_map;
-    const RegionCache::Entry* const entries = regions.entries.data();
-    const std::uint64_t tag = regions.tag;
-    Ticks raw_time = reader.raw_time_;
-    Ticks previous = writer.time_;
-    std::uint64_t count = 0;
+FusedCopy::FusedCopy(EventReader& reader, const Translation& translation, EventWriter& writer)
+    : reader_(reader), translation_(translation), writer_(writer), regions_(RegionCache::of_this_thread()) {
+    regions_.start(reader.local_.tables[index_of(Kind::region)], translation[Kind::region]);
+}
 
-    while (in <= in_limit && out < out_limit) {
+template <bool scales>
+[[gnu::noinline]] void FusedCopy::copy_region_events() {
+    using RegionEvent = EventReader::RegionEvent;
+    // Stores through a byte pointer may alias anything, so what changes lives in locals.
+    const std::uint8_t* in = reader_.chunk_.at;
+    std::uint8_t* out = writer_.out_;
+    Ticks raw_time = reader_.raw_time_;
+    Ticks previous = writer_.time_;
+    const ClockCorrection::Piece& correct = reader_.clock_.piece();
+    const TimeMap& map = translation_.time;
+    const RegionCache::Entry* const entries = regions_.entries.data();
+    const std::uint64_t tag = regions_.tag;
+
+    // The bounds are checked once, for as many events as are sure to fit both buffers.
+    const std::ptrdiff_t sure = std::min(reader_.chunk_.end - in, writer_.room_until_ - out) / 16;
+    static_assert(RegionEvent::most_bytes <= 16);
+    std::ptrdiff_t left = sure;
+    for (; left > 0; --left) {
         const auto event = RegionEvent::at(in, raw_time);
-        if (!event || event->time > correct.end) [[unlikely]] {
+        if (!event) [[unlikely]] {
             break;
         }
         const RegionCache::Entry& entry = entries[event->region % RegionCache::size];
-        if (entry.key != (tag | event->region) && !regions.fill(event->region)) [[unlikely]] {
-            break;
-        }
         const Ticks corrected = correct(event->time);
         const Ticks time = scales ? map.within_reach(corrected) : map.shifted(corrected);
-        if (!map.in_reach(corrected) || time < previous) [[unlikely]] {
+        if (entry.key != (tag | event->region) || event->time > correct.end || !map.in_reach(corrected) ||
+            time < previous) [[unlikely]] {
             break;
         }
         const std::uint64_t encoded = entry.encoded;
@@ -75,27 +82,64 @@ void FusedCopy::copy_region_events(EventReader& reader, const TimeMap& time_map,
         in = event->end;
         raw_time = event->time;
         previous = time;
-        ++count;
     }
 
-    reader.chunk_.at = in;
-    reader.raw_time_ = raw_time;
-    reader.records_ += count;
-    writer.out_ = out;
-    writer.time_ = previous;
-    writer.events_ += count;
+    reader_.chunk_.at = in;
+    reader_.raw_time_ = raw_time;
+    reader_.records_ += static_cast<std::uint64_t>(sure - left);
+    writer_.out_ = out;
+    writer_.time_ = previous;
+    writer_.events_ += static_cast<std::uint64_t>(sure - left);
+}
+
+bool FusedCopy::take_other_record() {
+    const std::uint8_t* const in = reader_.chunk_.at;
+    if (reader_.chunk_.left() < EventReader::RegionEvent::most_bytes ||
+        writer_.room_until_ - writer_.out_ < std::ptrdiff_t{transcoded_bound}) {
+        return false;
+    }
+    if (const auto event = EventReader::RegionEvent::at(in, 0)) {
+        return regions_.fill(event->region);
+    }
+    const bool timed = *in == record::timestamp;
+    const Ticks raw_time = timed ? load(in + 1) : reader_.raw_time_;
+    const ClockCorrection::Piece& correct = reader_.clock_.piece();
+    const Ticks corrected = correct(raw_time);
+    const Ticks time = translation_.time.within_reach(corrected);
+    if (raw_time > correct.end || !translation_.time.in_reach(corrected) || time < writer_.time_ ||
+        translation_.shifts_ranks()) {
+        return false;
+    }
+    Cursor record{in + (timed ? timestamp_size : 0), reader_.chunk_.end};
+    std::uint8_t* const end =
+        transcode_event(record, {reader_.local_, translation_}, scratch_, put_time(writer_.out_, time, writer_.time_));
+    if (end == nullptr) {
+        return false;
+    }
+    reader_.chunk_.at = record.at;
+    reader_.raw_time_ = raw_time;
+    ++reader_.records_;
+    writer_.out_ = end;
+    writer_.time_ = time;
+    ++writer_.events_;
+    return true;
+}
+
+void FusedCopy::copy_plain_events() {
+    do {
+        translation_.time.scales() ? copy_region_events<true>() : copy_region_events<false>();
+    } while (take_other_record());
 }
 
 void FusedCopy::run(EventReader& reader, Translator& translator, EventWriter& writer) {
-    thread_local RegionCache regions;
-    const Translation& translation = translator.translation();
-    regions.start(reader.local_.tables[index_of(Kind::region)], translation[Kind::region]);
-    const auto copy = translation.time.scales() ? copy_region_events<true> : copy_region_events<false>;
+    FusedCopy copy(reader, translator.translation(), writer);
     for (Event event; reader.next_of_any_type(event);) {
         translator.translate(event);
         writer.put_slowly(event);
-        copy(reader, translation.time, regions, writer);
-        translator.set_latest(writer.time_);
+        if (reader.plain_) {
+            copy.copy_plain_events();
+            translator.set_latest(writer.time_);
+        }
     }
 }
 
