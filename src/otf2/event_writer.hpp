@@ -35,8 +35,7 @@ private:
     Span other_times_; // the first event's, and those of BufferFlush
 };
 
-/// Writes the time if it has moved. Without the branch, the address of every later store would wait for the clock
-/// correction.
+/// Writes the time if it has moved.
 inline std::uint8_t* put_time(std::uint8_t* out, Ticks time, Ticks previous) {
     if (time == previous) [[unlikely]] {
         return out;
