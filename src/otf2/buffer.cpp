@@ -15,7 +15,7 @@ namespace froom::otf2 {
 namespace {
 
 struct Pool {
-    std::array<std::vector<std::uint8_t>, 4> spare;
+    std::array<io::AlignedVector<std::uint8_t>, 4> spare;
     std::size_t count = 0;
 };
 

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "io/aligned.hpp"
+
 #include <cstdint>
-#include <vector>
 
 namespace froom::otf2 {
 
@@ -20,7 +21,7 @@ public:
     [[nodiscard]] const std::uint8_t* data() const { return bytes_.data(); }
 
 private:
-    std::vector<std::uint8_t> bytes_;
+    io::AlignedVector<std::uint8_t> bytes_;
 };
 
 } // namespace froom::otf2

@@ -1,5 +1,6 @@
 #include "sources/text_input.hpp"
 
+#include "io/aligned.hpp"
 #include "io/file.hpp"
 #include "sources/decompressor.hpp"
 
@@ -39,7 +40,7 @@ struct TextInput::State {
     }
 
     io::File file;
-    std::string block = std::string(block_size, '\0');
+    io::AlignedVector<char> block = io::AlignedVector<char>(block_size);
     std::string_view unread;
     std::uint64_t position = 0;
     std::unique_ptr<Decompressor> decompressor;
