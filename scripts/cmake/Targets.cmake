@@ -14,6 +14,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wsh
 add_compile_options(-Wno-restrict -Wno-unknown-warning-option)
 # Lets llrint, which corrects every timestamp, be one instruction.
 add_compile_options(-fno-math-errno)
+# In a unit as large as a layer, GCC would stop inlining even the comparison of two string views.
+add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:--param=inline-unit-growth=200>)
 if(FROOM_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()

@@ -71,6 +71,11 @@ public:
         }
     }
 
+    void add(const RegionEvent& event) {
+        now_ = event.time;
+        event.type == EventType::Enter ? enter(Ref<Region>(event.region), false) : leave(Ref<Region>(event.region));
+    }
+
     /// Ends the stream, and makes ready for the next.
     CallFlaws finish() {
         for (; !stack_.empty(); ++flaws_.left_open) {

@@ -19,10 +19,15 @@ struct ChannelEnd {
     MessageEnd end;
 
     [[nodiscard]] auto channel() const { return std::tuple(sender.id, receiver.id, comm.id, tag); }
-    [[nodiscard]] auto turn() const {
-        return std::tie(sender.id, receiver.id, comm.id, tag, posted, end.location.id, posted_at);
+    friend bool operator<(const ChannelEnd& a, const ChannelEnd& b) {
+        if (a.sender != b.sender || a.receiver != b.receiver || a.comm != b.comm || a.tag != b.tag) {
+            return a.channel() < b.channel();
+        }
+        if (a.posted != b.posted) {
+            return a.posted < b.posted;
+        }
+        return std::tie(a.end.location.id, a.posted_at) < std::tie(b.end.location.id, b.posted_at);
     }
-    friend bool operator<(const ChannelEnd& a, const ChannelEnd& b) { return a.turn() < b.turn(); }
 };
 
 /// A request of the current stream that has not completed.

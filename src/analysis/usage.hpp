@@ -23,6 +23,17 @@ public:
             add_references(event);
         }
     }
+    void add(std::span<const RegionEvent> run) {
+        std::span<Mark> marks = marks_[index_of(Kind::region)];
+        for (const RegionEvent& event : run) {
+            if (event.region < marks.size()) [[likely]] {
+                marks[event.region] = Mark::used;
+            } else {
+                add_beyond_end(Kind::region, event.region);
+                marks = marks_[index_of(Kind::region)];
+            }
+        }
+    }
     void add(const Usage& other);
     void clear(Kind kind) { marks_[index_of(kind)].clear(); }
 
@@ -37,9 +48,7 @@ public:
     [[nodiscard]] bool includes(const Usage& other) const;
 
     /// Most events are an Enter or a Leave whose only reference is the region in their first field.
-    static bool is_plain_call(const Event& event) {
-        return (event.type == EventType::Enter || event.type == EventType::Leave) && event.attributes.empty();
-    }
+    static bool is_plain_call(const Event& event) { return is_on_region(event.type) && event.attributes.empty(); }
 
     FROOM_FIELDS(marks_)
 

@@ -26,6 +26,9 @@ public:
         if (held_.size() == capacity_) {
             spill();
         }
+        if (held_.size() == held_.capacity()) { // pages cost nothing before they are used, and growing would copy
+            held_.reserve(held_.size() < small ? small : capacity_);
+        }
         held_.push_back(record);
     }
 
@@ -52,6 +55,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t small = 1024;
+
     struct Run {
         std::uint64_t next = 0; // in records, within the scratch file
         std::uint64_t end = 0;

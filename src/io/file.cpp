@@ -63,9 +63,25 @@ File::~File() {
     }
 }
 
-std::optional<File> File::open_if_present(std::string path) {
+std::pair<int, const char*> Folder::locate(const std::string& path, Folder* via) {
+    const std::size_t name = path.rfind('/') + 1;
+    if (via == nullptr || name == 0) {
+        return {AT_FDCWD, path.c_str()};
+    }
+    if (const std::string_view folder(path.data(), name); !via->open_ || via->open_->path() != folder) {
+        const int descriptor = ::open(std::string(folder).c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
+        if (descriptor < 0) {
+            return {AT_FDCWD, path.c_str()}; // the caller meets the same error, and knows what it means
+        }
+        via->open_.emplace(descriptor, std::string(folder));
+    }
+    return {via->open_->descriptor(), &path[name]};
+}
+
+std::optional<File> File::open_if_present(std::string path, Folder* via) {
+    const auto [folder, name] = Folder::locate(path, via);
     // Without O_NONBLOCK, a pipe in place of a file would block for ever.
-    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int descriptor = ::openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor >= 0) {
         return File(descriptor, std::move(path));
     }
@@ -75,16 +91,17 @@ std::optional<File> File::open_if_present(std::string path) {
     return std::nullopt;
 }
 
-File File::open(std::string path) {
-    auto file = open_if_present(path);
+File File::open(std::string path, Folder* via) {
+    auto file = open_if_present(path, via);
     if (!file) {
         fail("cannot open {}: {}.", std::move(path), std::strerror(ENOENT));
     }
     return std::move(*file);
 }
 
-File File::create(std::string path, unsigned permissions) {
-    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+File File::create(std::string path, Folder* via, unsigned permissions) {
+    const auto [folder, name] = Folder::locate(path, via);
+    const int descriptor = ::openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
     if (descriptor < 0) {
         fail_with_errno("create", path);
     }
@@ -144,10 +161,10 @@ std::uint64_t File::size() const {
     return static_cast<std::uint64_t>(status.st_size);
 }
 
-std::optional<std::uint64_t> file_size(const std::string& path) {
+std::optional<std::uint64_t> file_size(const std::string& path, Folder* via) {
     ++counters().examined;
     struct stat status {};
-    if (::stat(path.c_str(), &status) == 0) {
+    if (const auto [folder, name] = Folder::locate(path, via); ::fstatat(folder, name, &status, 0) == 0) {
         return static_cast<std::uint64_t>(status.st_size);
     }
     if (errno != ENOENT && errno != ENOTDIR) {
@@ -183,7 +200,7 @@ void write_file(const std::string& path, std::string_view content) {
 }
 
 void write_private_file(const std::string& path, std::string_view content) {
-    File file = File::create(path, S_IRUSR | S_IWUSR);
+    File file = File::create(path, nullptr, S_IRUSR | S_IWUSR);
     file.write(content);
     file.close();
 }

@@ -7,14 +7,16 @@
 
 namespace froom::io {
 
+class Folder;
+
 /// An open file. Every call is checked, and throws an Error that names the file and the cause.
 class File {
 public:
-    static File open(std::string path);
+    static File open(std::string path, Folder* via = nullptr);
     /// Nothing if the file does not exist.
-    static std::optional<File> open_if_present(std::string path);
+    static std::optional<File> open_if_present(std::string path, Folder* via = nullptr);
     /// Refuses a path that exists, so it never writes into a file that is linked from elsewhere.
-    static File create(std::string path, unsigned permissions = 0666);
+    static File create(std::string path, Folder* via = nullptr, unsigned permissions = 0666);
     /// A file without a name in $TMPDIR, for reading and writing. It vanishes with the process.
     static File scratch();
     /// Takes over an open descriptor.
@@ -41,8 +43,18 @@ private:
     std::string path_;
 };
 
+/// Keeps the folder of the latest path open, which spares the walk down to it for each of many files there.
+class Folder {
+public:
+    /// The arguments by which `openat` finds a path. The name points into it.
+    static std::pair<int, const char*> locate(const std::string& path, Folder* via);
+
+private:
+    std::optional<File> open_;
+};
+
 /// Nothing if the file does not exist.
-std::optional<std::uint64_t> file_size(const std::string& path);
+std::optional<std::uint64_t> file_size(const std::string& path, Folder* via = nullptr);
 /// Refuses a file of more than `limit` bytes. Also reads pipes.
 std::string read_file(const std::string& path, std::uint64_t limit);
 void write_file(const std::string& path, std::string_view content);

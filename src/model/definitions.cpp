@@ -12,6 +12,14 @@ std::size_t Definitions::count(Kind kind) const {
     return found;
 }
 
+std::array<std::uint64_t, all_kinds> Definitions::counts() const {
+    std::array<std::uint64_t, all_kinds> all{};
+    for (std::size_t kind = 0; kind < all_kinds; ++kind) {
+        all[kind] = count(static_cast<Kind>(kind));
+    }
+    return all;
+}
+
 Bytes Definitions::pack() const {
     Bytes bytes = to_bytes(std::tie(clock, strings));
     for_each_table(*this, [&](const auto& table) { serial::write(bytes, table); });

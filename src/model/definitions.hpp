@@ -93,6 +93,7 @@ struct Definitions {
 
     /// How many definitions of a kind there are.
     [[nodiscard]] std::size_t count(Kind kind) const;
+    [[nodiscard]] std::array<std::uint64_t, all_kinds> counts() const;
 
     /// For messages between ranks; out of line, since it is much code.
     [[nodiscard]] Bytes pack() const;

@@ -57,6 +57,22 @@ private:
     [[nodiscard]] std::uint8_t slot(Field field) const { return spec().slot_of_field[static_cast<std::size_t>(field)]; }
 };
 
+constexpr bool is_on_region(EventType type) {
+    return type == EventType::Enter || type == EventType::Leave;
+}
+
+/// An Enter or a Leave without attributes, as most events of any trace are.
+struct RegionEvent {
+    Ticks time;
+    std::uint32_t region;
+    EventType type;
+
+    /// 0 for an Enter and 1 for a Leave, in a form that compilers do not turn into a branch.
+    [[nodiscard]] unsigned leaves() const {
+        return static_cast<unsigned>(type) - static_cast<unsigned>(EventType::Enter);
+    }
+};
+
 /// Replaces each reference in an event that is not UNDEFINED by `map(kind, id)`, which may return `undefined64`.
 template <class Map>
 void map_event_refs(Event& event, Map&& map) {

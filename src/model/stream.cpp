@@ -21,6 +21,10 @@ private:
 
 } // namespace
 
+void EventSink::put_run(std::span<RegionEvent> run) {
+    for_each_event(run, [&](Event& event) { put(event); });
+}
+
 Extent EventSource::extent(Pass& pass) const {
     Extent found;
     for_each_event(*this, pass, [&](const Event& event) { found.include(event); });

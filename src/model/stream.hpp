@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 
 namespace froom {
 
@@ -22,9 +23,25 @@ class EventSink : public Interface {
 public:
     /// The sink may change the event. It lives only for this call.
     virtual void put(Event& event) = 0;
+    /// The same as `put` for each event of a run that is not empty. A sink overrides it only for speed.
+    virtual void put_run(std::span<RegionEvent> run);
     /// Asked now and then: a source may stop early once this is true.
     [[nodiscard]] virtual bool satisfied() const { return false; }
 };
+
+/// Calls `visit(event)` for each event of a run.
+template <class Visit>
+void for_each_event(std::span<const RegionEvent> run, Visit&& visit) {
+    Event event;
+    for (const auto& [time, region, type] : run) {
+        event.type = type;
+        event.time = time;
+        event.fields[0] = region;
+        event.values.clear();
+        event.attributes.clear();
+        visit(event);
+    }
+}
 
 /// A sink that hands events on to another.
 class Stage : public EventSink {
@@ -74,6 +91,7 @@ void for_each_event(const EventSource& source, Pass& pass, Visit&& visit) {
     struct Sink final : EventSink {
         explicit Sink(Visit& function) : call(function) {}
         void put(Event& event) override { call(event); }
+        void put_run(std::span<RegionEvent> run) override { for_each_event(run, call); }
         Visit& call;
     } sink(visit);
     source.read(sink, pass);

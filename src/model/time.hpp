@@ -66,10 +66,10 @@ public:
     /// Whether `within_reach` may be used, as it may for all times from the origin until the timer overflows.
     [[nodiscard]] bool in_reach(Ticks time) const { return time - origin_ <= reach_; }
     [[nodiscard]] Ticks within_reach(Ticks time) const {
-        return scales() ? target_ + scale(time - origin_) : shifted(time);
+        return target_ + (scales() ? scale(time - origin_) : time - origin_);
     }
-    /// `within_reach` for a map that does not scale.
-    [[nodiscard]] Ticks shifted(Ticks time) const { return target_ + (time - origin_); }
+    /// How far a time that is in reach may grow, and stay so.
+    [[nodiscard]] Ticks room_after(Ticks time) const { return reach_ - (time - origin_); }
 
     [[nodiscard]] Wide unclamped(Ticks time) const { return target_ + rescale(Wide{time} - origin_, from_, to_); }
     [[nodiscard]] bool scales() const { return from_ != to_; }

@@ -36,8 +36,7 @@ public:
         : translation_(translation), location_(location) {}
 
     void translate(Event& event) {
-        const bool on_region = event.type == EventType::Enter || event.type == EventType::Leave;
-        if (on_region && event.attributes.empty() && translation_.time.in_reach(event.time)) [[likely]] {
+        if (is_on_region(event.type) && event.attributes.empty() && translation_.time.in_reach(event.time)) [[likely]] {
             const std::uint64_t region = translation_[Kind::region](event.fields[0]);
             const Ticks time = translation_.time.within_reach(event.time);
             if (region != undefined64 && time >= latest_) [[likely]] {

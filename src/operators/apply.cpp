@@ -2,6 +2,7 @@
 
 #include "model/error.hpp"
 #include "operators/operators.hpp"
+#include "operators/select/choice.hpp"
 #include "operators/transform.hpp"
 
 namespace froom::operators {
@@ -69,6 +70,18 @@ private:
 
 void check(const Step& step) {
     std::visit([](const auto& chosen) { validate(chosen); }, step);
+}
+
+std::vector<bool> dropped_unread(const std::vector<Step>& steps, const Trace& trace) {
+    const std::size_t first = !steps.empty() && std::holds_alternative<Cut>(steps.front()) ? 1 : 0;
+    std::vector<bool> dropped;
+    if (const Select* step = first < steps.size() ? std::get_if<Select>(&steps[first]) : nullptr) {
+        Findings said_later;
+        for (const std::uint8_t stays : selecting::choose_locations(*step, trace, said_later)) {
+            dropped.push_back(stays == 0);
+        }
+    }
+    return dropped;
 }
 
 void apply(Context context, const std::vector<Step>& steps, Trace& trace, SideFiles& side_files) {

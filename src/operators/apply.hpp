@@ -11,6 +11,9 @@ void check(const Step& step);
 /// The files that steps write beside the outputs. The engine puts them in place when the outputs are.
 using SideFiles = std::map<std::string, std::string>; // content by path, on the root
 
+/// On the root: for each location, whether the steps drop it before any reads it. Empty if they begin otherwise.
+std::vector<bool> dropped_unread(const std::vector<Step>& steps, const Trace& trace);
+
 /// Collective: applies steps in order. Afterwards the definitions are dense and arranged again.
 void apply(Context context, const std::vector<Step>& steps, Trace& trace, SideFiles& side_files);
 

@@ -104,6 +104,7 @@ public:
         }
         next_.put(event);
     }
+    void put_run(std::span<RegionEvent> run) override { next_.put_run(run); }
     [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }
     void finish() override {
         findings_.count(Severity::warning, label_,

@@ -70,14 +70,14 @@ bool ArchiveStream::has_event_file() const {
     return files_.event_bytes.has_value();
 }
 
-ChunkFile ArchiveStream::event_file() const {
-    return {access_->layout.events(files_.id), *files_.event_bytes, access_->layout.event_chunk};
+ChunkFile ArchiveStream::event_file(io::Folder* via) const {
+    return {access_->layout.events(files_.id), *files_.event_bytes, access_->layout.event_chunk, via};
 }
 
-LocalDefinitions ArchiveStream::local_definitions() const {
+LocalDefinitions ArchiveStream::local_definitions(io::Folder* via) const {
     const ArchiveLayout& layout = access_->layout;
     if (files_.definition_bytes) {
-        ChunkFile file(layout.local_definitions(files_.id), *files_.definition_bytes, layout.definition_chunk);
+        ChunkFile file(layout.local_definitions(files_.id), *files_.definition_bytes, layout.definition_chunk, via);
         return read_local_definitions(file);
     }
     if (files_.expects_definitions && files_.event_bytes > header_size + trailer_size) {
@@ -114,21 +114,11 @@ void ArchiveStream::read_until_damage(EventSink& sink, Pass& pass) const {
     ChunkFile file = event_file();
     EventReader reader(file, local, pass, access_->salvage);
     Translator translator(*access_->translation, files_.id);
-    const auto deliver = [&] {
-        constexpr std::uint64_t asking_interval = 1024;
-        Event event;
-        for (std::uint64_t count = 1; reader.next(event); ++count) {
-            translator.translate(event);
-            sink.put(event);
-            if (count % asking_interval == 0 && sink.satisfied()) {
-                break;
-            }
-        }
-    };
-    and_then(deliver, [&] {
-        reader.report(pass.findings, access_->translation->label);
-        translator.report(pass.findings);
-    });
+    and_then([&] { TranslatingReader(reader, translator).deliver(sink); },
+             [&] {
+                 reader.report(pass.findings, access_->translation->label);
+                 translator.report(pass.findings);
+             });
 }
 
 void ArchiveStream::read_through_library(EventSink& sink, Pass& pass) const {
@@ -199,17 +189,18 @@ void ArchiveStream::check_early() const {
     }
 }
 
-std::optional<Extent> ArchiveStream::copy_to(const std::string& path, std::uint64_t chunk_size, Pass& pass) const {
+std::optional<Extent> ArchiveStream::copy_to(const std::string& path, std::uint64_t chunk_size, OpenFolders& folders,
+                                             Pass& pass) const {
     if (access_->use_library || !access_->layout.plain_files || !files_.event_bytes) {
         return std::nullopt;
     }
     try {
-        const LocalDefinitions local = local_definitions();
-        ChunkFile file = event_file();
+        const LocalDefinitions local = local_definitions(&folders.input);
+        ChunkFile file = event_file(&folders.input);
         EventReader reader(file, local, pass, access_->salvage);
         Translator translator(*access_->translation, files_.id);
-        EventWriter writer(path, chunk_size);
-        FusedCopy::run(reader, translator, writer);
+        EventWriter writer(path, chunk_size, &folders.output);
+        fused_copy(reader, translator, writer);
         reader.report(pass.findings, access_->translation->label);
         translator.report(pass.findings);
         return writer.finish();
@@ -223,19 +214,20 @@ std::optional<Extent> ArchiveStream::copy_to(const std::string& path, std::uint6
     }
 }
 
-Extent write_location(const EventSource& events, const ArchiveLayout& layout, std::uint64_t location, Pass& pass) {
+Extent write_location(const EventSource& events, const ArchiveLayout& layout, std::uint64_t location,
+                      OpenFolders& folders, Pass& pass) {
     static const std::vector<std::uint8_t> no_definitions = encode_local_definitions({});
-    io::File definitions = io::File::create(layout.local_definitions(location));
+    io::File definitions = io::File::create(layout.local_definitions(location), &folders.output);
     definitions.write(no_definitions.data(), no_definitions.size());
     definitions.close();
 
     const std::string path = layout.events(location);
     if (const auto* stream = dynamic_cast<const ArchiveStream*>(&events)) {
-        if (const auto extent = stream->copy_to(path, layout.event_chunk, pass)) {
+        if (const auto extent = stream->copy_to(path, layout.event_chunk, folders, pass)) {
             return *extent;
         }
     }
-    EventWriter writer(path, layout.event_chunk);
+    EventWriter writer(path, layout.event_chunk, &folders.output);
     events.read(writer, pass);
     return writer.finish();
 }

@@ -15,6 +15,12 @@ struct ArchiveAccess {
     bool salvage = false;
 };
 
+/// What stays open from one location to the next.
+struct OpenFolders {
+    io::Folder input;
+    io::Folder output;
+};
+
 /// The translated events of one location of an archive on disk.
 class ArchiveStream final : public EventSource {
 public:
@@ -28,11 +34,12 @@ public:
     /// Throws now the Damage that a long merge would meet late: a missing or empty file, or a large one that is cut.
     void check_early() const;
     /// Writes the events as a new file on the fused path. Nothing, and no file, if they must take the general one.
-    [[nodiscard]] std::optional<Extent> copy_to(const std::string& path, std::uint64_t chunk_size, Pass& pass) const;
+    [[nodiscard]] std::optional<Extent> copy_to(const std::string& path, std::uint64_t chunk_size, OpenFolders& folders,
+                                                Pass& pass) const;
 
     /// Whether there is an event file. Throws Damage if one is needed.
     [[nodiscard]] bool has_event_file() const;
-    [[nodiscard]] LocalDefinitions local_definitions() const;
+    [[nodiscard]] LocalDefinitions local_definitions(io::Folder* via = nullptr) const;
     /// From the first and the last chunk, with `local` applied but no translation. Throws Damage.
     [[nodiscard]] Extent peek(const LocalDefinitions& local) const;
 
@@ -40,7 +47,7 @@ public:
     [[nodiscard]] const LocationFiles& files() const { return files_; }
 
 private:
-    [[nodiscard]] ChunkFile event_file() const;
+    [[nodiscard]] ChunkFile event_file(io::Folder* via = nullptr) const;
     void read_until_damage(EventSink& sink, Pass& pass) const;
     void read_through_library(EventSink& sink, Pass& pass) const;
 
@@ -49,6 +56,7 @@ private:
 };
 
 /// Writes the .evt and the empty .def of a location.
-Extent write_location(const EventSource& events, const ArchiveLayout& layout, std::uint64_t location, Pass& pass);
+Extent write_location(const EventSource& events, const ArchiveLayout& layout, std::uint64_t location,
+                      OpenFolders& folders, Pass& pass);
 
 } // namespace froom::otf2

@@ -6,8 +6,8 @@
 
 namespace froom::otf2 {
 
-ChunkFile::ChunkFile(std::string path, std::uint64_t size, std::uint64_t chunk_size)
-    : file_(io::File::open(std::move(path))), size_(size), chunk_size_(chunk_size) {}
+ChunkFile::ChunkFile(std::string path, std::uint64_t size, std::uint64_t chunk_size, io::Folder* via)
+    : file_(io::File::open(std::move(path), via)), size_(size), chunk_size_(chunk_size) {}
 
 bool ChunkFile::skip_to_last() {
     // A few stray bytes may follow a full last chunk.

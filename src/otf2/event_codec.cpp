@@ -10,13 +10,15 @@ bool has_fixed_width(OTF2_Type type) {
     return type == OTF2_TYPE_FLOAT || type == OTF2_TYPE_DOUBLE || Value::width(type) < 4;
 }
 
+template <class Visit, std::size_t... slot>
+[[gnu::always_inline]] inline void visit_slots([[maybe_unused]] Visit& visit, std::index_sequence<slot...> /*slots*/) {
+    (visit(std::integral_constant<std::size_t, slot>()), ...);
+}
+
 /// Calls `visit(slot)` with each slot of a type as a constant.
 template <EventType type, class Visit>
 [[gnu::always_inline]] inline void for_each_slot(Visit visit) {
-    [&]<std::size_t... slot>(std::index_sequence<slot...>) {
-        (visit(std::integral_constant<std::size_t, slot>()), ...);
-    }
-    (std::make_index_sequence<spec_of(type).count>());
+    visit_slots(visit, std::make_index_sequence<spec_of(type).count>());
 }
 
 template <Encoding encoding, bool is_reference>
@@ -41,17 +43,18 @@ template <Encoding encoding>
 }
 
 template <EventType type>
-bool decode_as(Cursor& chunk, Event& event) {
+[[gnu::always_inline]] inline bool decode_as(Cursor& chunk, Event& event) {
     constexpr Layout layout = spec_of(type).layout;
     Cursor in = layout == Layout::bare ? chunk : chunk.record();
-    for_each_slot<type>([&](auto slot) {
+    for_each_slot<type>([&](auto slot) __attribute__((always_inline)) {
         constexpr FieldSpec field = spec_of(type).specs[slot];
         event.fields[slot] = decode_field<field.encoding, field.meaning == Meaning::reference>(in);
     });
     if constexpr (layout == Layout::with_metric_values) {
         for (unsigned count = in.byte(); count != 0; --count) {
-            const OTF2_Type value_type = in.byte();
-            event.values.push_back({value_type, in.compressed(8)});
+            Value& value = event.values.emplace_back();
+            value.type = in.byte();
+            value.bits = in.compressed(8);
         }
     } else if constexpr (layout == Layout::with_strings) {
         const std::uint64_t count = in.compressed(4);
@@ -67,7 +70,7 @@ bool decode_as(Cursor& chunk, Event& event) {
 }
 
 template <EventType type>
-std::uint8_t* encode_as(const Event& event, std::uint8_t* start) {
+[[gnu::flatten]] std::uint8_t* encode_as(const Event& event, std::uint8_t* start) {
     constexpr Layout layout = spec_of(type).layout;
     *start = static_cast<std::uint8_t>(type);
     std::uint8_t* out = start + (layout == Layout::bare ? 1 : 2);
@@ -91,11 +94,13 @@ std::uint8_t* encode_as(const Event& event, std::uint8_t* start) {
 }
 
 template <EventType type>
-std::uint8_t* transcode_as(Cursor& chunk, const IdRoute& route, Event& event, std::uint8_t* out) {
+[[gnu::flatten]] const std::uint8_t* decode_plain_as(const std::uint8_t* at, const std::uint8_t* end,
+                                                     const IdRoute& route, Event& event) {
     if constexpr (type == EventType::BufferFlush || spec_of(type).layout == Layout::with_strings) {
         return nullptr;
     } else {
-        event.values.clear();
+        Cursor chunk{at, end};
+        event.type = type;
         bool plain = !decode_as<type>(chunk, event);
         for_each_slot<type>([&](auto slot) {
             if constexpr (constexpr FieldSpec field = spec_of(type).specs[slot]; field.meaning == Meaning::reference) {
@@ -105,11 +110,11 @@ std::uint8_t* transcode_as(Cursor& chunk, const IdRoute& route, Event& event, st
                 plain = plain && id != undefined64;
             }
         });
-        return plain ? encode_as<type>(event, out) : nullptr;
+        return plain ? chunk.at : nullptr;
     }
 }
 
-std::uint8_t* encode_attributes(const std::vector<AttributeValue>& attributes, std::uint8_t* start) {
+[[gnu::noinline]] std::uint8_t* encode_attributes(const std::vector<AttributeValue>& attributes, std::uint8_t* start) {
     *start = record::attributes;
     std::uint8_t* out = put_compressed(start + 2, attributes.size(), undefined32);
     for (const auto& [attribute, value] : attributes) {
@@ -124,13 +129,13 @@ std::uint8_t* encode_attributes(const std::vector<AttributeValue>& attributes, s
 struct Codec {
     bool (*decode)(Cursor&, Event&) = nullptr;
     std::uint8_t* (*encode)(const Event&, std::uint8_t*) = nullptr;
-    std::uint8_t* (*transcode)(Cursor&, const IdRoute&, Event&, std::uint8_t*) = nullptr;
+    const std::uint8_t* (*decode_plain)(const std::uint8_t*, const std::uint8_t*, const IdRoute&, Event&) = nullptr;
 };
 
 constexpr auto codecs = [] {
     std::array<Codec, event_specs.size()> table{};
 #define FROOM_ROW(ID, NAME, ...)                                                                                       \
-    table[ID] = {decode_as<EventType::NAME>, encode_as<EventType::NAME>, transcode_as<EventType::NAME>};
+    table[ID] = {decode_as<EventType::NAME>, encode_as<EventType::NAME>, decode_plain_as<EventType::NAME>};
     FROOM_EVENTS(FROOM_ROW)
 #undef FROOM_ROW
     return table;
@@ -144,11 +149,13 @@ bool decode_event(EventType type, Cursor& chunk, Event& event) {
     return codecs[static_cast<std::size_t>(type)].decode(chunk, event);
 }
 
-std::uint8_t* transcode_event(Cursor& chunk, const IdRoute& route, Event& scratch, std::uint8_t* out) {
+const std::uint8_t* decode_plain_event(const std::uint8_t* at, const std::uint8_t* end, const IdRoute& route,
+                                       Event& event) {
+    event.values.clear();
+    event.attributes.clear();
+    const auto decode = *at < codecs.size() ? codecs[*at].decode_plain : nullptr;
     try {
-        const std::uint8_t id = chunk.byte();
-        return id < codecs.size() && codecs[id].transcode != nullptr ? codecs[id].transcode(chunk, route, scratch, out)
-                                                                     : nullptr;
+        return decode != nullptr ? decode(at + 1, end, route, event) : nullptr;
     } catch (const Malformed&) {
         return nullptr;
     }
@@ -157,11 +164,11 @@ std::uint8_t* transcode_event(Cursor& chunk, const IdRoute& route, Event& scratc
 void decode_attributes(Cursor record, std::vector<AttributeValue>& attributes) {
     const std::uint64_t declared = record.compressed(4);
     for (std::size_t count = record.plausible(declared, 3); count != 0; --count) {
-        const Ref<Attribute> attribute(record.compressed(4));
-        const OTF2_Type type = record.byte();
-        const unsigned width = Value::width(type);
-        attributes.push_back(
-            {attribute, {type, has_fixed_width(type) ? record.fixed(width) : record.compressed(width)}});
+        auto& [attribute, value] = attributes.emplace_back();
+        attribute = Ref<Attribute>(record.compressed(4));
+        value.type = record.byte();
+        const unsigned width = Value::width(value.type);
+        value.bits = has_fixed_width(value.type) ? record.fixed(width) : record.compressed(width);
     }
 }
 

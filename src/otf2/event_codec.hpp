@@ -28,11 +28,10 @@ struct IdRoute {
     const Translation& translation;
 };
 
-/// No less than the bytes that `transcode_event` touches.
-inline constexpr std::size_t transcoded_bound = 128 + 10 * 255;
-
-/// Decodes, maps and encodes the record at the cursor in one step, and returns the end of what it wrote. Null for a
-/// record that needs more: one that is no plain event, is malformed, holds a time or refers to nothing. Ranks stay.
-std::uint8_t* transcode_event(Cursor& chunk, const IdRoute& route, Event& scratch, std::uint8_t* out);
+/// Decodes a little-endian record that begins before `end` and maps its ids, in one step. It sets all of the event but
+/// its time, and returns the record's end. Null for one that needs more: one that is no known event, is malformed,
+/// holds a time or refers to nothing.
+const std::uint8_t* decode_plain_event(const std::uint8_t* at, const std::uint8_t* end, const IdRoute& route,
+                                       Event& event);
 
 } // namespace froom::otf2

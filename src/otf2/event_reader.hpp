@@ -3,6 +3,7 @@
 #include "model/stream.hpp"
 #include "otf2/chunk_file.hpp"
 #include "otf2/local_definitions.hpp"
+#include "otf2/region_record.hpp"
 
 namespace froom::otf2 {
 
@@ -18,18 +19,20 @@ public:
 
     /// False at the end of the file.
     bool next(Event& event) {
-        if (const auto found = chunk_.left() >= RegionEvent::most_bytes && plain_
-                                   ? RegionEvent::at(chunk_.at, raw_time_)
-                                   : std::nullopt) [[likely]] {
-            chunk_.at = found->end;
-            raw_time_ = found->time;
-            ++records_;
-            event.type = static_cast<EventType>(found->type);
-            event.time = clock_(raw_time_);
-            event.fields[0] = local_.tables[index_of(Kind::region)](found->region) & undefined32;
-            event.values.clear();
-            event.attributes.clear();
-            return true;
+        if (plain_ && chunk_.left() >= region_event_bound) [[likely]] {
+            const bool timed = *chunk_.at == record::timestamp;
+            const std::uint8_t* const start = chunk_.at + (timed ? timestamp_size : 0);
+            if (const RegionRecord found = RegionRecord::at(start); is_on_region(found.type())) [[likely]] {
+                raw_time_ = timed ? load(chunk_.at + 1) : raw_time_;
+                chunk_.at = start + found.size();
+                ++records_;
+                event.type = found.type();
+                event.time = clock_(raw_time_);
+                event.fields[0] = local_.tables[index_of(Kind::region)](found.region()) & undefined32;
+                event.values.clear();
+                event.attributes.clear();
+                return true;
+            }
         }
         return next_of_any_type(event);
     }
@@ -42,32 +45,7 @@ public:
     void report(Findings& findings, const std::string& label) const;
 
 private:
-    friend class FusedCopy;
-
-    /// An Enter or Leave with no attributes, which is most of any trace, and the timestamp before it.
-    struct RegionEvent {
-        static constexpr std::size_t most_bytes = timestamp_size + 6;
-        static constexpr std::array<std::uint64_t, 5> masks{0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF};
-        const std::uint8_t* end;
-        Ticks time;
-        std::uint64_t type;
-        std::uint64_t region;
-
-        /// Nothing if another record stands there. `most_bytes` must be left, in a little-endian chunk.
-        [[gnu::always_inline]] static std::optional<RegionEvent> at(const std::uint8_t* in, Ticks time) {
-            if (*in == record::timestamp) [[likely]] {
-                time = load(in + 1);
-                in += timestamp_size;
-            }
-            const std::uint64_t word = load(in);
-            const std::uint64_t type = word & 0xFFU;
-            const std::size_t size = in[1];
-            if ((type | 1U) != static_cast<std::uint64_t>(EventType::Leave) || size > 4) [[unlikely]] {
-                return std::nullopt;
-            }
-            return RegionEvent{in + size + 2, time, type, (word >> 16U) & masks[size]};
-        }
-    };
+    friend class TranslatingReader;
 
     bool next_of_any_type(Event& event);
     bool decode_next(Event& event);

@@ -12,23 +12,37 @@ constexpr std::size_t usual_excess = 4096;
 
 } // namespace
 
-EventWriter::EventWriter(std::string path, std::uint64_t chunk_size)
-    : file_(io::File::create(std::move(path))), chunk_size_(chunk_size) {
+EventWriter::EventWriter(std::string path, std::uint64_t chunk_size, io::Folder* via)
+    : file_(io::File::create(std::move(path), via)), chunk_size_(chunk_size) {
     buffer_.reserve(chunk_size + usual_excess);
-    out_ = buffer_.data() + header_size;
+    room_end_ = out_ = buffer_.data() + header_size;
 }
 
 void EventWriter::put(Event& event) {
-    const bool on_region = event.type == EventType::Enter || event.type == EventType::Leave;
-    const std::uint64_t region = event.fields[0];
-    if (on_region && std::less()(out_, room_until_) && event.attributes.empty() && region < undefined32 &&
-        event.time >= time_) [[likely]] {
-        out_ = put_region_event(out_, event.time, time_, static_cast<std::uint64_t>(event.type), encode_region(region),
-                                compressed_size(region));
-        time_ = event.time;
-        ++events_;
+    if (encoded_bound(event) + timestamp_size < static_cast<std::size_t>(room_end_ - out_) && event.time >= time_ &&
+        event.type != EventType::BufferFlush) [[likely]] {
+        commit(encode_event(event, put_time(out_, event.time, time_)), 1, event.time);
     } else {
         put_slowly(event);
+    }
+}
+
+void EventWriter::put_run(std::span<RegionEvent> run) {
+    while (!run.empty()) {
+        auto [out, most] = room();
+        most = std::min(most, run.size());
+        Ticks previous = time_;
+        std::size_t done = 0;
+        for (; done < most && run[done].time >= previous && run[done].region != undefined32; ++done) {
+            const auto [time, region, type] = run[done];
+            out = RegionRecord::of(type, region).put(out, time, std::exchange(previous, time));
+        }
+        commit(out, done, previous);
+        if (done < run.size()) {
+            const auto [time, region, type] = run[done++];
+            put_slowly(Event(type, time, {region}));
+        }
+        run = run.subspan(done);
     }
 }
 
@@ -60,8 +74,7 @@ void EventWriter::put_slowly(const Event& event) {
         std::fill(out_, buffer_.data() + chunk_size_, record::padding);
         flush(chunk_size_);
     }
-    constexpr std::size_t largest_region_event = timestamp_size + 6;
-    room_until_ = limit - largest_region_event;
+    room_end_ = limit;
     time_ = event.time;
     if (events_++ == 0) {
         other_times_.include(event.time);

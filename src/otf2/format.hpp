@@ -4,6 +4,7 @@
 
 #include "model/ref.hpp"
 
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -47,7 +48,9 @@ inline void store(std::uint8_t* at, std::uint64_t value) {
 
 /// The lowest `size` bytes, from 0 to 8.
 inline std::uint64_t low_bytes(std::uint64_t value, unsigned size) {
-    return size >= 8 ? value : value & ((std::uint64_t{1} << (8 * size)) - 1);
+    static constexpr std::array<std::uint64_t, 9> masks{
+        0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, undefined64};
+    return value & masks[size];
 }
 
 /// The size of a number in compressed form.
@@ -68,6 +71,15 @@ inline std::uint8_t* put_compressed(std::uint8_t* out, std::uint64_t value, std:
     *out = value == all_ones ? escape : static_cast<std::uint8_t>(size - 1);
     store(out + 1, value);
     return out + size;
+}
+
+/// Writes a timestamp if the time has moved.
+inline std::uint8_t* put_time(std::uint8_t* out, std::uint64_t time, std::uint64_t previous) {
+    if (time == previous) [[unlikely]] {
+        return out;
+    }
+    *out = record::timestamp;
+    return put_fixed(out + 1, time, 8);
 }
 
 /// `first` and `last` are the numbers of the chunk's events, counted from 1.

@@ -19,7 +19,7 @@ std::vector<ClockOffset> compose_offsets(const std::vector<ClockOffset>& own, co
     std::vector<ClockOffset> offsets;
     if (!map.scales() && own.size() > 1) {
         for (const auto& [time, offset] : own) {
-            offsets.push_back({time, static_cast<std::int64_t>(map.shifted(static_cast<Ticks>(offset)))});
+            offsets.push_back({time, static_cast<std::int64_t>(map.within_reach(static_cast<Ticks>(offset)))});
         }
         return offsets;
     }

@@ -30,6 +30,16 @@ void read_table(Cursor in, MappingTable& table) {
 
 } // namespace
 
+Ticks ClockCorrection::Piece::steady_until(Ticks time) const {
+    constexpr double farthest = 0x1p40;
+    const double now = drift(time);
+    const double distance = (std::rint(now) + std::copysign(0.5, slope) - now) / slope - 1;
+    const Ticks guess = time + std::min(static_cast<Ticks>(std::clamp(distance, 0.0, farthest)), end - time);
+    // The drift is monotonic unless the distance from `begin` overflows, so what holds at both ends holds between.
+    const bool overflows = static_cast<std::int64_t>(guess - begin) < static_cast<std::int64_t>(time - begin);
+    return !overflows && std::llrint(drift(guess)) == std::llrint(now) ? guess : time;
+}
+
 void ClockCorrection::advance() {
     const auto [begin, offset] = rest_[0];
     const auto [end, end_offset] = rest_[1];

@@ -23,6 +23,9 @@ struct MappingTable {
         if (id < dense.size()) {
             return dense[id];
         }
+        if (sparse.empty()) {
+            return id;
+        }
         const auto found = std::lower_bound(sparse.begin(), sparse.end(), IdPair(id, 0));
         return found != sparse.end() && found->first == id ? found->second : id;
     }
@@ -49,6 +52,8 @@ public:
         Ticks operator()(Ticks time) const {
             return time + static_cast<Ticks>(offset) + static_cast<Ticks>(std::llrint(drift(time)));
         }
+        /// A time up to which the correction stays what it is at `time`; about the last one.
+        [[nodiscard]] Ticks steady_until(Ticks time) const;
     };
 
     /// The offsets must outlive this.

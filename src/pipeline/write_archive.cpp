@@ -45,12 +45,14 @@ Slice write_slice(Context context, const Trace& trace, const otf2::ArchiveLayout
     Slice slice;
     Pass pass = context.world.pass();
     otf2::Linker linker(layout);
+    otf2::OpenFolders folders;
     for (const Stream& stream : trace.streams) {
         const std::string& label = trace.labels.at(index_of(stream.input));
         const auto linked = link_events ? linker.link(*stream.events, label, stream.location.id, pass) : std::nullopt;
         slice.linked += linked ? 1U : 0U;
         slice.locations.emplace_back(
-            stream.location, linked ? *linked : otf2::write_location(*stream.events, layout, stream.location.id, pass));
+            stream.location,
+            linked ? *linked : otf2::write_location(*stream.events, layout, stream.location.id, folders, pass));
         pass.advance(0);
     }
     slice.largest_definitions = linker.largest_definitions();
@@ -99,9 +101,7 @@ Written write_archive(Context context, Trace trace, const std::string& folder, b
     }
     written.clock = definitions.clock = definitions.clock.covering(span);
     record_provenance(definitions, trace.labels);
-    for (std::size_t kind = 0; kind < all_kinds; ++kind) {
-        written.definitions[kind] = definitions.count(static_cast<Kind>(kind));
-    }
+    written.definitions = definitions.counts();
     trace.anchor.creator = std::string(own_creator) + " " FROOM_VERSION;
     trace.anchor.set_property("FROOM::FORMAT_VERSION", archive_format_version);
     otf2::write_archive(layout, trace.anchor, definitions);

@@ -102,14 +102,20 @@ Copy copy_with(Loop loop, otf2::ChunkFile file, const otf2::LocalDefinitions& lo
     return copy;
 }
 
-/// The fused copy and the general path must write the same bytes, count the same and fail alike, and what they wrote
-/// must read back as the events that went in.
+/// The fused copy, runs and the general path must write the same bytes, count the same and fail alike, and what they
+/// wrote must read back as the events that went in.
 inline void compare_paths(std::string_view events, const otf2::LocalDefinitions& local, const Case& given) {
     const Temporary input("in.evt");
     const Temporary output("out.evt");
     io::write_file(input.path, events);
     const auto open = [&] { return otf2::ChunkFile(input.path, events.size(), given.input_chunk()); };
-    const Copy fused = copy_with(otf2::FusedCopy::run, open(), local, given, output.path);
+    const Copy fused = copy_with(otf2::fused_copy, open(), local, given, output.path);
+    std::filesystem::remove(output.path);
+
+    const auto in_runs = [](otf2::EventReader& reader, Translator& translator, otf2::EventWriter& writer) {
+        otf2::TranslatingReader(reader, translator).deliver(writer);
+    };
+    require(copy_with(in_runs, open(), local, given, output.path) == fused, "runs agree with the fused copy");
     std::filesystem::remove(output.path);
 
     std::vector<Event> written;

@@ -51,6 +51,17 @@ TEST(Anonymize, LeavesNoSecretInAnyFile) {
     EXPECT_THAT(contents(scratch / "map.json"), HasSubstr(R"("function-1": "secret_solver")"));
 }
 
+TEST(Anonymize, KeepsTheMapAndTheSummaryOutOfTheOutput) {
+    const Scratch scratch;
+    full_of_secrets().write(scratch / "run");
+    for (const char* flag : {"--anonymize-map", "--summary"}) {
+        const Outcome refused =
+            froom_mpi({"merge", scratch / "run", "-o", scratch / "out", "--anonymize", flag, scratch / "out/x.json"});
+        EXPECT_EQ(refused.status, 2) << flag;
+        EXPECT_THAT(refused.err, HasSubstr("out/x.json holds the real names"));
+    }
+}
+
 TEST(Anonymize, KeepsWhatAnAnalystNeeds) {
     const Operated shared = operate(full_of_secrets(), {Anonymize{}});
     const Lines lines = shared.lines(0);

@@ -1,4 +1,5 @@
 #include "operators/connect/offsets.hpp"
+#include "operators/connect/waiting_sends.hpp"
 #include "operators/operating.hpp"
 
 namespace froom::test {
@@ -29,6 +30,23 @@ TEST(Connect, GivesEachReceiveTheNearestSendBeforeIt) {
     EXPECT_EQ(connected.said, "notice: connected put -> get: 2 messages\n"
                               "warning: unmatched receives ('get' with no earlier send): 1 in sample\n"
                               "warning: unmatched sends ('put' with no later receive): 1 in sample\n");
+}
+
+TEST(Connect, RemembersMoreSendsThanItKeepsInMemory) {
+    constexpr std::uint64_t sends = 140'000;
+    operators::connecting::WaitingSends waiting;
+    for (std::uint64_t number = 0; number < sends; ++number) {
+        waiting.add({.party = number % 2, .number = number});
+    }
+    for (std::uint64_t left = sends; left != 2; left -= 2) {
+        ASSERT_EQ(waiting.take_for({.party = 1}).value().number, left - 2);
+        ASSERT_EQ(waiting.take_for({.party = 2}).value().number, left - 1);
+    }
+    waiting.add({.party = 0, .number = sends});
+    std::vector<std::uint64_t> rest;
+    waiting.drain([&](const auto& send) { rest.push_back(send.number); });
+    EXPECT_EQ(rest, (std::vector<std::uint64_t>{sends, 1, 0}));
+    EXPECT_FALSE(waiting.take_for({.party = 2}));
 }
 
 TEST(Connect, PairsOnlyEqualKeysOfAnyWidth) {

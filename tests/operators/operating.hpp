@@ -14,11 +14,9 @@ struct Operated : Sample {
     operators::SideFiles side_files;
 };
 
-/// Applies steps in this process, on one rank.
-inline Operated operate(const Sample& sample, const std::vector<Step>& steps) {
+inline Operated operate_on(Trace trace, const std::vector<Step>& steps) {
     parallel::World world;
     Pass pass;
-    Trace trace = sample.trace();
     Operated result;
     for (const Step& step : steps) {
         operators::check(step);
@@ -36,6 +34,16 @@ inline Operated operate(const Sample& sample, const std::vector<Step>& steps) {
         result.said += Findings::describe(topic, counts) + "\n";
     }
     return result;
+}
+
+/// Applies steps in this process, on one rank. It must make no difference whether events come singly or in runs.
+inline Operated operate(const Sample& sample, const std::vector<Step>& steps) {
+    Operated singly = operate_on(sample.trace(), steps);
+    const Operated in_runs = operate_on(sample.trace(5), steps);
+    EXPECT_EQ(in_runs.events, singly.events);
+    EXPECT_TRUE(in_runs.definitions.pack() == singly.definitions.pack());
+    EXPECT_EQ(in_runs.said, singly.said);
+    return singly;
 }
 
 /// The text of the error with which the steps are refused.

@@ -1,9 +1,10 @@
 """Runs each operator on the public archives. `verify` must find a result no worse than a plain merge of its inputs,
-and python3-otf2 must read it."""
+and python3-otf2 must read it: its first events, or with --all the whole."""
 
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -20,7 +21,7 @@ OPERATORS = {
     "connect": ["--connect", "*[Ss]end*=*[Rr]ecv*", "--connect", "*e=*n"],
 }
 # Python reads some 100,000 events a second.
-MOST_EVENTS_READ = 3000
+MOST_EVENTS_READ = sys.maxsize if "--all" in sys.argv else 3000
 
 
 def oddities(archive: Path) -> dict[str, int]:

@@ -180,7 +180,7 @@ TEST_P(Codec, AppliesTablesAndOffsetsAsLibotf2Does) {
     expect_same(ours, read_by_libotf2(layout));
 }
 
-TEST_P(Codec, FusedLoopWritesTheBytesOfTheGeneralPath) {
+TEST_P(Codec, FusedLoopAndRunsWriteTheBytesOfTheGeneralPath) {
     const auto events = RandomEvents(GetParam() + 300, 400).stream(events_of_three_chunks, 1ULL << 55U);
     const ArchiveLayout layout = written_by_libotf2(scratch / "run", events, 400);
     auto translation = std::make_shared<Translation>();
@@ -192,11 +192,24 @@ TEST_P(Codec, FusedLoopWritesTheBytesOfTheGeneralPath) {
     const ArchiveStream stream(std::make_shared<ArchiveAccess>(ArchiveAccess{layout, translation}), files_in(layout));
 
     Pass fused;
-    ASSERT_EQ(stream.copy_to(scratch / "fused.evt", small_chunk, fused).value().events, events.size());
+    OpenFolders folders;
+    ASSERT_EQ(stream.copy_to(scratch / "fused.evt", small_chunk, folders, fused).value().events, events.size());
     Pass general;
     EventWriter writer(scratch / "general.evt", small_chunk);
-    stream.read(writer, general);
+    Translator translator(*translation, stream.files().id);
+    for (Event event : read_by_us(layout)) {
+        translator.translate(event);
+        writer.put(event);
+    }
+    translator.report(general.findings);
     writer.finish();
+    Pass in_runs;
+    EventWriter run_writer(scratch / "runs.evt", small_chunk);
+    stream.read(run_writer, in_runs);
+    run_writer.finish();
+
+    EXPECT_TRUE(contents(scratch / "runs.evt") == contents(scratch / "general.evt"));
+    EXPECT_EQ(to_bytes(in_runs.findings), to_bytes(general.findings));
     EXPECT_TRUE(contents(scratch / "fused.evt") == contents(scratch / "general.evt"));
     EXPECT_EQ(to_bytes(fused.findings), to_bytes(general.findings));
 }

@@ -86,20 +86,33 @@ int close_and_fail(int descriptor, Close close) {
     return -1;
 }
 
+/// A folder that is opened only to shorten paths is not counted, since the program does without it.
+int open_or_fail(int folder, const char* name, int flags, va_list rest) {
+    const mode_t mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
+    const std::string path = folder == AT_FDCWD ? name : path_of(folder) + '/' + name;
+    const bool failed = (flags & O_PATH) == 0 && fails((flags & O_CREAT) != 0 ? "create" : "open", path);
+    return failed ? -1 : FROOM_REAL(openat)(folder, name, flags, mode);
+}
+
 } // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's own names are reserved
 extern "C" {
 
 int open(const char* path, int flags, ...) {
-    mode_t mode = 0;
-    if ((flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE) {
-        va_list rest;
-        va_start(rest, flags);
-        mode = va_arg(rest, mode_t);
-        va_end(rest);
-    }
-    return fails((flags & O_CREAT) != 0 ? "create" : "open", path) ? -1 : FROOM_REAL(open)(path, flags, mode);
+    va_list rest;
+    va_start(rest, flags);
+    const int file = open_or_fail(AT_FDCWD, path, flags, rest);
+    va_end(rest);
+    return file;
+}
+
+int openat(int folder, const char* name, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    const int file = open_or_fail(folder, name, flags, rest);
+    va_end(rest);
+    return file;
 }
 
 FILE* fopen(const char* path, const char* mode) {

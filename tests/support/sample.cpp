@@ -15,16 +15,31 @@ namespace {
 
 class ListedEvents final : public EventSource {
 public:
-    explicit ListedEvents(std::vector<Event> events) : events_(std::move(events)) {}
+    explicit ListedEvents(std::vector<Event> events, std::size_t longest_run = 0)
+        : events_(std::move(events)), longest_run_(longest_run) {}
 
     void read(EventSink& sink, Pass&) const override {
+        std::vector<RegionEvent> run;
+        const auto end_run = [&] {
+            if (!run.empty()) {
+                sink.put_run(run);
+            }
+            run.clear();
+        };
         for (Event event : events_) {
-            sink.put(event);
+            if (longest_run_ == 0 || !is_on_region(event.type) || !event.attributes.empty()) {
+                end_run();
+                sink.put(event);
+            } else if (run.push_back({event.time, event.ref<Region>().id, event.type}); run.size() == longest_run_) {
+                end_run();
+            }
         }
+        end_run();
     }
 
 private:
     std::vector<Event> events_;
+    std::size_t longest_run_;
 };
 
 std::string name_of_id(const Definitions& definitions, Kind kind, std::uint64_t id) {
@@ -130,7 +145,8 @@ void Sample::write(const std::string& folder, std::uint64_t event_chunk_size) co
     Span span;
     Pass pass;
     for (std::size_t location = 0; location < events.size(); ++location) {
-        const Extent extent = otf2::write_location(ListedEvents(events[location]), layout, location, pass);
+        otf2::OpenFolders folders;
+        const Extent extent = otf2::write_location(ListedEvents(events[location]), layout, location, folders, pass);
         complete.locations.rows.at(location).events = extent.events;
         span.include(extent.span);
     }
@@ -164,12 +180,14 @@ Sample Sample::read(const std::string& path) {
     return sample;
 }
 
-Trace Sample::trace() const {
+Trace Sample::trace(std::size_t longest_run) const {
     Trace trace{.definitions = definitions, .anchor = anchor, .labels = {"sample"}};
     for (std::size_t location = 0; location < events.size(); ++location) {
         trace.definitions.locations.rows.at(location).input_location = location;
-        trace.streams.push_back(
-            {Ref<Location>(location), {}, events[location].size(), std::make_shared<ListedEvents>(events[location])});
+        trace.streams.push_back({Ref<Location>(location),
+                                 {},
+                                 events[location].size(),
+                                 std::make_shared<ListedEvents>(events[location], longest_run)});
     }
     return trace;
 }

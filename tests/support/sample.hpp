@@ -49,8 +49,9 @@ public:
     void write(const std::string& folder, std::uint64_t event_chunk_size = 1U << 20U) const;
     /// Reads an archive with dense ids, given as its folder or anchor. Nothing is unified or reordered.
     static Sample read(const std::string& path);
-    /// As a trace on one rank, with one input called "sample".
-    [[nodiscard]] Trace trace() const;
+    /// As a trace on one rank, with one input called "sample". Enter and Leave come in runs, unless these have no
+    /// length.
+    [[nodiscard]] Trace trace(std::size_t longest_run = 0) const;
 
     /// A location's events as lines: the time, the type and the fields, with references by name where they have
     /// one. "10 Enter main", "20 MpiSend 1 MPI_COMM_WORLD 0 8", and attributes as " [name=value]".

@@ -15,7 +15,7 @@ inline bool leaves(const Event& event) {
 
 /// What the first field of an Enter, a Leave or a sample refers to.
 inline Kind callee_kind(const Event& event) {
-    return event.type == EventType::Enter || event.type == EventType::Leave ? Kind::region : Kind::calling_context;
+    return is_on_region(event.type) ? Kind::region : Kind::calling_context;
 }
 
 /// Finds the region of an Enter, a Leave or a sample.
@@ -44,16 +44,18 @@ private:
 class RegionSet {
 public:
     void add(Ref<Region> region) {
-        marks_.resize(std::max<std::size_t>(marks_.size(), region.id + 1));
+        marks_.resize(std::max<std::size_t>(marks_.size(), std::size_t{region.id} + 2));
         marks_[region.id] = 1;
     }
-    [[nodiscard]] bool has(Ref<Region> region) const { return region.id < marks_.size() && marks_[region.id] != 0; }
-    [[nodiscard]] bool empty() const { return marks_.empty(); }
+    /// 0 or 1.
+    [[nodiscard]] unsigned count(std::size_t id) const { return marks_[std::min(id, marks_.size() - 1)]; }
+    [[nodiscard]] bool has(Ref<Region> region) const { return count(region.id) != 0; }
+    [[nodiscard]] bool empty() const { return marks_.size() == 1; }
 
     FROOM_FIELDS(marks_)
 
 private:
-    std::vector<std::uint8_t> marks_;
+    std::vector<std::uint8_t> marks_{0}; // the last stands for all further ids
 };
 
 /// The open calls of one location, with what an operator needs of each. A Frame has the member `region`.
@@ -91,19 +93,27 @@ public:
         return leave(region, [](const Frame&) {});
     }
 
-    /// Does what `enter` or `leave` would, for a frame that the caller makes either way, without a branch on which it
-    /// is: the processor cannot foresee that. It declines the rare cases, and returns false.
-    bool try_step(bool enters, const Frame& frame) {
-        if (depth_ == 0 || depth_ == frames_.size()) {
-            return false;
+    /// Does what `enter` and `leave` would for the first events of a run, and returns for how many: it stops at a Leave
+    /// that does not end the innermost call. It takes no branch on the type of an event, which the processor cannot
+    /// foresee. So for each event it calls both `frame_of(event, at)`, and `step(event, at, innermost)` with the frame
+    /// that a Leave ends.
+    template <class FrameOf, class Step>
+    std::size_t follow_while_nested(std::span<const RegionEvent> run, FrameOf frame_of, Step step) {
+        frames_.resize(std::max(frames_.size(), depth_ + run.size()));
+        Frame* const bottom = frames_.data();
+        Frame* above = bottom + depth_;
+        std::size_t at = 0;
+        for (; at < run.size() && above != bottom; ++at) {
+            const RegionEvent event = run[at];
+            if ((above[-1].region.id ^ event.region) * event.leaves() != 0) {
+                break;
+            }
+            step(event, at, above[-1]);
+            *above = frame_of(event, at);
+            above += 1 - 2 * std::ptrdiff_t{event.leaves()};
         }
-        const std::size_t up = enters ? 1 : 0;
-        if ((up | static_cast<std::size_t>(frames_[depth_ - 1].region == frame.region)) == 0) {
-            return false;
-        }
-        frames_[depth_] = frame;
-        depth_ += 2 * up - 1;
-        return true;
+        depth_ = static_cast<std::size_t>(above - bottom);
+        return at;
     }
 
     /// Outermost first.

@@ -21,11 +21,28 @@ public:
 
     void put(Event& event) override {
         const bool condemned = track_.drops_next();
-        if (event.type == EventType::Enter || event.type == EventType::Leave ? !condemned
-                                                                             : admit_other(event, condemned)) {
+        if (is_on_region(event.type) ? !condemned : admit_other(event, condemned)) {
             next_.put(event);
         } else {
             ++dropped_;
+        }
+    }
+    void put_run(std::span<RegionEvent> run) override {
+        std::size_t kept = 0;
+        for (std::size_t at = 0; at < run.size();) {
+            auto [condemned, count] = track_.next_word(run.size() - at);
+            if (condemned == 0 && kept == at) {
+                kept = at += count;
+                continue;
+            }
+            for (const std::size_t end = at + count; at != end; ++at, condemned >>= 1U) {
+                run[kept] = run[at];
+                kept += ~condemned & 1U;
+            }
+        }
+        dropped_ += run.size() - kept;
+        if (kept != 0) {
+            next_.put_run(run.first(kept));
         }
     }
     [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }

@@ -10,7 +10,8 @@ namespace froom::operators {
 void drop_condemned(parallel::World& world, Trace& trace, std::shared_ptr<Verdicts> verdicts, std::string topic,
                     std::function<void(Ref<Location>, Event&)> shift_rank = {});
 
-/// Adds a stage that calls `edit(event)`, which may change the event, for each event.
+/// Adds a stage that calls `edit(event)`, which may change the event. It must leave a RegionEvent as it is, since runs
+/// of them pass unseen.
 template <class Edit>
 void edit_events(Trace& trace, Edit edit) {
     class Editing final : public Stage {
@@ -20,6 +21,7 @@ void edit_events(Trace& trace, Edit edit) {
             edit_(event);
             next_.put(event);
         }
+        void put_run(std::span<RegionEvent> run) override { next_.put_run(run); }
         [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }
 
     private:

@@ -16,7 +16,7 @@ public:
 
     /// Takes every event in order, with the verdict on it, and says whether it stays.
     bool admits(Event& event, bool condemned) {
-        if (event.type == EventType::Enter || event.type == EventType::Leave) {
+        if (is_on_region(event.type)) {
             return !condemned;
         }
         return admits_other(event, condemned);

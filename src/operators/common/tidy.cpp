@@ -20,6 +20,12 @@ public:
         }
         next_.put(event);
     }
+    void put_run(std::span<RegionEvent> run) override {
+        for (RegionEvent& event : run) {
+            event.region = event.region < regions_.size() ? regions_[event.region] : event.region;
+        }
+        next_.put_run(run);
+    }
     [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }
 
 private:

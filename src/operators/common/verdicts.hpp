@@ -23,16 +23,26 @@ public:
     public:
         Track(PagedArray<std::uint64_t>& words, std::uint64_t first_word) : words_(&words), first_word_(first_word) {}
 
-        void drop(std::uint64_t position) { words_->change(word_of(position)) |= std::uint64_t{1} << (position % 64); }
+        void drop(std::uint64_t position) { drop_each(position, 1); }
+        /// One bit for each event from `position` up to the next multiple of 64.
+        void drop_each(std::uint64_t position, std::uint64_t bits) {
+            if (bits != 0) {
+                words_->change(word_of(position)) |= bits << (position % 64);
+            }
+        }
         [[nodiscard]] bool drops(std::uint64_t position) const {
             return ((words_->get(word_of(position)) >> (position % 64)) & 1U) != 0;
         }
-        /// The same as `drops` for the positions 0, 1, 2 and so on, but faster.
-        bool drops_next() {
-            word_ = next_ % 64 == 0 ? words_->get(word_of(next_)) : word_ >> 1U;
-            ++next_;
-            return (word_ & 1U) != 0;
+        /// The same as `drops` for the positions 0, 1, 2 and so on.
+        bool drops_next() { return drops(next_++); }
+        /// The same for up to `most` events at once: a bit for each, and their number.
+        std::pair<std::uint64_t, std::size_t> next_word(std::size_t most) {
+            const std::size_t count = std::min<std::size_t>(most, 64 - next_ % 64);
+            const std::uint64_t bits = words_->get(word_of(next_)) >> (next_ % 64);
+            next_ += count;
+            return {bits & (undefined64 >> (64 - count)), count};
         }
+        void skip(std::uint64_t count) { next_ += count; }
 
     private:
         [[nodiscard]] std::uint64_t word_of(std::uint64_t position) const { return first_word_ + position / 64; }
@@ -40,7 +50,6 @@ public:
         PagedArray<std::uint64_t>* words_;
         std::uint64_t first_word_;
         std::uint64_t next_ = 0;
-        std::uint64_t word_ = 0;
     };
 
     /// Makes room for a stream, and calls `survey(track)`, which returns how many events it has seen.

@@ -57,6 +57,14 @@ public:
         ++position_;
         next_.put(event);
     }
+    void put_run(std::span<RegionEvent> run) override {
+        if (due_.place.position - position_ < run.size()) {
+            Stage::put_run(run);
+        } else {
+            position_ += run.size();
+            next_.put_run(run);
+        }
+    }
     [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }
 
 private:
@@ -88,8 +96,8 @@ std::uint64_t match(Context context, const Connect& step, const Trace& trace, pa
         ++messages;
     };
     std::vector<std::array<std::uint64_t, 2>> unmatched(trace.labels.size());
+    WaitingSends waiting;
     for (auto endpoint = endpoints.next(); endpoint; context.world.poll()) {
-        WaitingSends waiting;
         for (const Value key = endpoint->key; endpoint && endpoint->key == key; endpoint = endpoints.next()) {
             if (!endpoint->receives) {
                 waiting.add(*endpoint);
@@ -99,7 +107,7 @@ std::uint64_t match(Context context, const Connect& step, const Trace& trace, pa
                 ++unmatched.at(index_of(endpoint->input))[1];
             }
         }
-        waiting.for_each([&](const Endpoint& send) { ++unmatched.at(index_of(send.input))[0]; });
+        waiting.drain([&](const Endpoint& send) { ++unmatched.at(index_of(send.input))[0]; });
     }
     for (std::size_t input = 0; input < unmatched.size(); ++input) {
         context.findings.count(Severity::warning, trace.labels[input],

@@ -62,11 +62,24 @@ public:
             before(event);
         } else if (event.time > window_.last) {
             passed_ = true;
-        } else if (event.type == EventType::Enter || event.type == EventType::Leave) {
+        } else if (is_on_region(event.type)) {
             track_.drops_next();
             next_.put(event);
         } else {
             inside(event);
+        }
+    }
+
+    void put_run(std::span<RegionEvent> run) override {
+        if (run.front().time >= window_.first && run.back().time <= window_.last) {
+            track_.skip(run.size());
+            next_.put_run(run);
+        } else if (run.back().time < window_.first &&
+                   (to_carry_.empty() || to_carry_.front() >= position_ + run.size())) {
+            track_.skip(run.size());
+            position_ += run.size();
+        } else {
+            Stage::put_run(run);
         }
     }
 

@@ -54,18 +54,29 @@ public:
         if (event.time >= next_edge_) {
             cross_edges(event.time);
         }
-        if (analysis::Usage::is_plain_call(event) && phase_ != Phase::after &&
-            calls_.try_step(event.type == EventType::Enter,
-                            {Ref<Region>(event.fields[0]), Kind::region, event.fields[0], position_})) {
-            if (phase_ == Phase::inside) {
-                plan_.sightings.sure.add(Kind::region, event.fields[0]);
-            }
-        } else if (!enters(event) && !leaves(event)) {
+        if (!enters(event) && !leaves(event)) {
             other(event);
         } else if (phase_ != Phase::after) {
             call(event);
         }
         ++position_;
+    }
+
+    void put_run(std::span<RegionEvent> run) override {
+        const auto frame_of = [position = position_](const RegionEvent& event, std::size_t at) {
+            return Frame{Ref<Region>(event.region), Kind::region, event.region, position + at};
+        };
+        std::size_t done = 0;
+        if (run.back().time < next_edge_) {
+            done = phase_ == Phase::after ? run.size() : calls_.follow_while_nested(run, frame_of, [](auto&&...) {});
+        }
+        if (phase_ == Phase::inside) {
+            plan_.sightings.sure.add(run.first(done));
+        }
+        position_ += done;
+        if (done != run.size()) {
+            EventSink::put_run(run.subspan(done));
+        }
     }
 
     [[nodiscard]] bool satisfied() const override { return phase_ == Phase::after && !shared_.has_partners; }
@@ -94,7 +105,7 @@ private:
         std::uint64_t partner = undefined64;
     };
 
-    [[gnu::noinline]] void call(Event& event) {
+    void call(Event& event) {
         if (enters(event)) {
             Frame& frame = calls_.enter(shared_.callees(event));
             frame = {frame.region, callee_kind(event), event.fields[0], position_};
@@ -108,7 +119,7 @@ private:
         }
     }
 
-    [[gnu::noinline]] void cross_edges(Ticks time) {
+    void cross_edges(Ticks time) {
         if (phase_ == Phase::before) {
             phase_ = Phase::inside;
             note_first_edge();
@@ -162,7 +173,7 @@ private:
 
     void sight(Event& event) { (stands_alone(event) ? plan_.sightings.sure : plan_.sightings.doubtful).add(event); }
 
-    [[gnu::noinline]] void other(Event& event) {
+    void other(Event& event) {
         if (phase_ == Phase::inside) {
             sight(event);
         } else {

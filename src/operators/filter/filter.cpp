@@ -31,9 +31,7 @@ public:
         if (!metrics_.empty() && event.time != metrics_time_) {
             settle_metrics(false);
         }
-        if (criteria_.least == 0 && analysis::Usage::is_plain_call(event)) { // spares the guess between Enter and Leave
-            judge(event, unwanted(event));
-        } else if (enters(event)) {
+        if (enters(event)) {
             enter(event);
         } else if (leaves(event)) {
             leave(event);
@@ -41,6 +39,20 @@ public:
             other(event);
         }
         ++position_;
+    }
+
+    void put_run(std::span<RegionEvent> run) override {
+        while (!run.empty()) {
+            std::size_t done = 0;
+            if (metrics_.empty() && !criteria_.types.has(EventType::Enter)) {
+                done = criteria_.least == 0 ? judge_by_region(run) : judge_by_duration(run);
+                position_ += done;
+            }
+            if (done == 0) {
+                EventSink::put_run(run.subspan(done++, 1));
+            }
+            run = run.subspan(done);
+        }
     }
 
     std::uint64_t finish() {
@@ -59,6 +71,74 @@ private:
         std::uint64_t first = 0;
         std::uint64_t position = 0;
     };
+
+    /// A call that has ended.
+    struct Ended {
+        std::uint64_t first = 0;
+        std::uint64_t enter = 0;
+        std::uint64_t leave = 0;
+    };
+
+    // These two judge and use up the first events of a run, and return how many. They avoid branches on single events.
+
+    std::size_t judge_by_region(std::span<RegionEvent> run) {
+        constexpr std::size_t word = 64;
+        run = run.first(std::min(run.size(), word - position_ % word));
+        std::uint64_t going = 0;
+        std::size_t kept = 0;
+        for (std::size_t at = 0; at < run.size(); ++at) {
+            const std::uint64_t goes = criteria_.regions.count(run[at].region);
+            going |= goes << at;
+            run[kept].region = run[at].region;
+            kept += 1 - goes;
+        }
+        track_.drop_each(position_, going);
+        sightings_.sure.add(run.first(kept));
+        return run.size();
+    }
+
+    std::size_t judge_by_duration(std::span<RegionEvent> run) {
+        const auto is_unwanted = [&](const RegionEvent& event) {
+            return criteria_.regions.has(Ref<Region>(event.region));
+        };
+        if (!criteria_.regions.empty()) {
+            if (is_unwanted(run.front())) {
+                return judge_by_region(run.first(1));
+            }
+            run = {run.begin(), std::find_if(run.begin(), run.end(), is_unwanted)};
+        }
+        short_calls_.resize(std::max(short_calls_.size(), run.size() + 1));
+        long_calls_.resize(short_calls_.size());
+        Ended* short_end = short_calls_.data();
+        std::uint32_t* long_end = long_calls_.data();
+        const std::size_t done = calls_.follow_while_nested(
+            run,
+            [position = position_](const RegionEvent& event, std::size_t at) {
+                return Frame{Ref<Region>(event.region), event.time, position + at, position + at};
+            },
+            [&, position = position_, least = criteria_.least](const RegionEvent& event, std::size_t at,
+                                                               const Frame& innermost) {
+                const unsigned ends = event.leaves();
+                const unsigned is_short = event.time - innermost.time < least ? 1 : 0;
+                *short_end = {innermost.first, innermost.position, position + at};
+                short_end += ends & is_short;
+                *long_end = event.region;
+                long_end += ends & ~is_short;
+            });
+        std::for_each(short_calls_.data(), short_end, [&](const Ended& call) {
+            drop_start(call.first, call.enter);
+            track_.drop(call.leave);
+        });
+        std::for_each(long_calls_.data(), long_end,
+                      [&](std::uint32_t region) { sightings_.sure.add(Kind::region, region); });
+        return done;
+    }
+
+    void drop_start(std::uint64_t first, std::uint64_t enter) {
+        for (std::uint64_t position = first; position <= enter; ++position) {
+            track_.drop(position);
+        }
+    }
 
     [[nodiscard]] bool unwanted(const Event& event) const {
         return criteria_.types.has(event.type) || criteria_.regions.has(criteria_.callees(event));
@@ -88,9 +168,7 @@ private:
             const Frame* frame = calls_.leave(criteria_.callees(event), [&](const Frame& open) { keep(open); });
             if (frame != nullptr && event.time - frame->time < criteria_.least) {
                 goes = true;
-                for (std::uint64_t position = frame->first; position <= frame->position; ++position) {
-                    track_.drop(position);
-                }
+                drop_start(frame->first, frame->position);
             }
         }
         judge(event, goes);
@@ -146,6 +224,9 @@ private:
     /// The synchronous metrics just before `position_`.
     std::vector<std::uint64_t> metrics_;
     Ticks metrics_time_ = 0;
+    /// Room for the calls that end in one run; of the long ones, only the regions.
+    std::vector<Ended> short_calls_;
+    std::vector<std::uint32_t> long_calls_;
     std::uint64_t position_ = 0;
 };
 

@@ -101,12 +101,15 @@ Choice choose_locations(const Select& step, const Trace& trace, Findings& findin
     }
     keep.warn_of_unmatched(findings, "--keep-locations", "location");
     drop.warn_of_unmatched(findings, "--drop-locations", "location");
-    if (!locations.empty() && std::count(chosen.begin(), chosen.end(), 1) == 0) {
+    return chosen;
+}
+
+void require_any(const Choice& chosen, const Trace& trace) {
+    if (!chosen.empty() && std::count(chosen.begin(), chosen.end(), 1) == 0) {
         fail("the selection keeps none of the {}.\n  Patterns match LABEL/GROUP/LOCATION, such as '{}'. Ranks count "
              "from 0.",
-             counted(locations.size(), "location"), path_of(locations.front(), trace));
+             counted(chosen.size(), "location"), path_of(trace.definitions.locations.rows.front(), trace));
     }
-    return chosen;
 }
 
 } // namespace selecting

@@ -18,12 +18,17 @@ public:
         : roster_(roster), location_(location), track_(track), sightings_(sightings), lost_(lost) {}
 
     void put(Event& event) override {
-        if (event.type == EventType::Enter || event.type == EventType::Leave) {
+        if (is_on_region(event.type)) {
             sightings_.sure.add(event);
         } else {
             judge(event);
         }
         ++position_;
+    }
+
+    void put_run(std::span<RegionEvent> run) override {
+        sightings_.sure.add(run);
+        position_ += run.size();
     }
 
     [[nodiscard]] std::uint64_t events() const { return position_; }
@@ -135,7 +140,12 @@ Renumbering drop_locations(const Choice& chosen, Definitions& definitions) {
 void select(Context context, const Select& step, Trace& trace, Untidy& untidy) {
     using namespace selecting;
     parallel::World& world = context.world;
-    const Choice chosen = world.broadcast(world.is_root() ? choose_locations(step, trace, context.findings) : Choice());
+    Choice chosen;
+    if (world.is_root()) {
+        chosen = choose_locations(step, trace, context.findings);
+        require_any(chosen, trace);
+    }
+    chosen = world.broadcast(std::move(chosen));
     const auto kept = static_cast<std::uint64_t>(std::count(chosen.begin(), chosen.end(), 1));
     if (kept == chosen.size()) {
         return;

@@ -78,10 +78,18 @@ public:
     void put(Event& event) override {
         first_time_ = std::min(first_time_, event.time);
         tracker_.add(event);
-        if (event.type != EventType::Enter && event.type != EventType::Leave) {
+        if (!is_on_region(event.type)) {
             put_other(event);
         }
         ++position_;
+    }
+
+    void put_run(std::span<RegionEvent> run) override {
+        first_time_ = std::min(first_time_, run.front().time);
+        for (const RegionEvent& event : run) {
+            tracker_.add(event);
+        }
+        position_ += run.size();
     }
 
     /// Of all streams read.

@@ -49,12 +49,19 @@ public:
     }
 
     void put(Event& event) override {
-        if (event.type == EventType::Enter || event.type == EventType::Leave) {
+        if (is_on_region(event.type)) {
             event.fields[0] = reading_.activities.of(Ref<Region>(event.fields[0]));
         } else {
             put_other(event);
         }
         tracker_.add(event);
+    }
+
+    [[gnu::flatten]] void put_run(std::span<RegionEvent> run) override {
+        for (RegionEvent event : run) {
+            event.region = reading_.activities.of(Ref<Region>(event.region));
+            tracker_.add(event);
+        }
     }
 
     void ran(Ref<Region> activity, Ticks from, Ticks to) {
