@@ -14,6 +14,8 @@ struct Task {
     Ref<Location> location;
     std::uint32_t input = 0;
     otf2::LocationFiles files;
+    /// A step drops it, so at most its first and last time are looked up.
+    bool unread = false;
 };
 
 using Tasks = std::vector<Task>;
@@ -40,13 +42,14 @@ Tasks examine_files(parallel::World& world, const Opened& opened) {
         }
     }
     Tasks own = world.scatter(std::move(shares));
+    io::Folder folder;
     for (Task& task : own) {
         const otf2::ArchiveLayout& layout = *opened.inputs[task.input].layout;
         if (task.files.id == undefined64) {
             task.files.declared_events = 0;
         } else if (layout.plain_files) {
-            task.files.event_bytes = io::file_size(layout.events(task.files.id));
-            task.files.definition_bytes = io::file_size(layout.local_definitions(task.files.id));
+            task.files.event_bytes = io::file_size(layout.events(task.files.id), &folder);
+            task.files.definition_bytes = io::file_size(layout.local_definitions(task.files.id), &folder);
         }
         world.poll();
     }
@@ -61,7 +64,25 @@ Tasks examine_files(parallel::World& world, const Opened& opened) {
     return all;
 }
 
-Tasks divide(parallel::World& world, Tasks all, const Holdings& holdings, const Opened& opened) {
+/// Adds either the tasks that are read or the others to the ranks' shares.
+void deal(const Tasks& tasks, bool unread, std::vector<std::uint64_t> loads, const Opened& opened,
+          std::vector<Tasks>& shares) {
+    std::vector<const Task*> chosen;
+    std::vector<std::uint64_t> weights;
+    for (const Task& task : tasks) {
+        if (task.unread == unread) {
+            chosen.push_back(&task);
+            weights.push_back((unread ? 0 : bytes_of(task, opened)) + cost_of_a_location);
+        }
+    }
+    const std::vector<int> ranks = parallel::balance(weights, std::move(loads));
+    for (std::size_t at = 0; at < chosen.size(); ++at) {
+        shares[static_cast<std::size_t>(ranks[at])].push_back(*chosen[at]);
+    }
+}
+
+Tasks divide(parallel::World& world, Tasks all, const std::vector<Step>& steps, const Holdings& holdings,
+             const Opened& opened) {
     std::uint64_t pinned_load = 0;
     for (const Stream& stream : holdings.pinned) {
         pinned_load += stream.bytes + cost_of_a_location;
@@ -70,14 +91,12 @@ Tasks divide(parallel::World& world, Tasks all, const Holdings& holdings, const 
     std::vector<Tasks> shares(loads.size());
     if (world.is_root()) {
         std::stable_sort(all.begin(), all.end(), [](const Task& a, const Task& b) { return a.input < b.input; });
-        std::vector<std::uint64_t> weights;
-        for (const Task& task : all) {
-            weights.push_back(bytes_of(task, opened) + cost_of_a_location);
+        const std::vector<bool> dropped = operators::dropped_unread(steps, opened.trace);
+        for (Task& task : all) {
+            task.unread = task.location.id < dropped.size() && dropped[task.location.id];
         }
-        const std::vector<int> ranks = parallel::balance(weights, std::move(loads));
-        for (std::size_t at = 0; at < all.size(); ++at) {
-            shares[static_cast<std::size_t>(ranks[at])].push_back(all[at]);
-        }
+        deal(all, false, std::move(loads), opened, shares);
+        deal(all, true, std::vector<std::uint64_t>(shares.size()), opened, shares);
     }
     return world.scatter(std::move(shares));
 }
@@ -109,8 +128,9 @@ void fetch_translations(parallel::World& world, const std::set<std::uint32_t>& n
 
 } // namespace
 
-void assign_locations(parallel::World& world, const Job& job, Holdings holdings, Opened& opened) {
-    Tasks tasks = divide(world, examine_files(world, opened), holdings, opened);
+void assign_locations(parallel::World& world, const Job& job, const std::vector<Step>& steps, Holdings holdings,
+                      Opened& opened) {
+    Tasks tasks = divide(world, examine_files(world, opened), steps, holdings, opened);
     std::set<std::uint32_t> needed;
     for (const Task& task : tasks) {
         needed.insert(task.input);
@@ -121,13 +141,13 @@ void assign_locations(parallel::World& world, const Job& job, Holdings holdings,
     fetch_translations(world, needed, holdings, opened);
 
     auto& streams = opened.trace.streams;
-    std::map<std::uint32_t, std::shared_ptr<const otf2::ArchiveAccess>> archives;
+    std::map<std::pair<std::uint32_t, bool>, std::shared_ptr<const otf2::ArchiveAccess>> archives;
     for (Task& task : tasks) {
-        auto& access = archives[task.input];
+        auto& access = archives[{task.input, task.unread}];
         if (!access) {
             access = std::make_shared<otf2::ArchiveAccess>(
                 otf2::ArchiveAccess{*opened.inputs[task.input].layout, opened.translations.at(task.input),
-                                    job.reader == Reader::libotf2, job.salvage});
+                                    job.reader == Reader::libotf2, job.salvage || task.unread});
         }
         if ((*access->translation)[Kind::location](task.files.id) != task.location.id) {
             task.files = {task.files.id}; // the id is defined again, and the events belong to the last definition

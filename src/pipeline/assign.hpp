@@ -15,7 +15,8 @@ struct Holdings {
 
 /// Collective: divides the archives' locations among the ranks by their bytes, and gives `opened` its streams and
 /// translations. Each file is examined by one rank, and a rank gets only the translations of the inputs that it
-/// streams.
-void assign_locations(parallel::World& world, const Job& job, Holdings holdings, Opened& opened);
+/// streams. The locations that `steps` drop unread count for nothing, and may be damaged.
+void assign_locations(parallel::World& world, const Job& job, const std::vector<Step>& steps, Holdings holdings,
+                      Opened& opened);
 
 } // namespace froom::pipeline

@@ -24,11 +24,12 @@ Result extract(const Ranks& ranks, const Job& job) {
         }
         check_outputs(plain);
         session.phase("open");
-        Destinations destinations(session.world, plain, locate_inputs(session, plain));
+        const std::vector<Located> inputs = locate_inputs(session, plain);
+        Destinations destinations(session.world, plain, inputs);
         session.world.together([&] {
             Account account;
             operators::SideFiles none;
-            account.outputs = write_outputs(session, plain, open_as_is(session, plain), destinations, none);
+            account.outputs = write_outputs(session, plain, open_as_is(session, plain, inputs), destinations, none);
             session.publish();
             parallel::ignore_stop_requests();
             result.incomplete = session.world.broadcast(session.published().any(Severity::loss));

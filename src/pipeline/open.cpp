@@ -54,7 +54,8 @@ public:
         return world_.all_reduce(std::move(unusable), [](auto& into, auto next) { into.merge(next); });
     }
 
-    Opened finish(Session& session) && {
+    /// `steps` are those that the trace will meet first.
+    Opened finish(Session& session, const std::vector<Step>& steps) && {
         session.findings.merge(pass_.findings);
         session.phase("unify");
         Opened opened;
@@ -75,7 +76,7 @@ public:
             trace.attachments.push_back({"matches.csv", "", unify::matches_csv(opened.matches, trace.labels)});
         }
         session.phase("assign");
-        assign_locations(world_, job_, {owners_, std::move(unified.translations), std::move(pinned_)}, opened);
+        assign_locations(world_, job_, steps, {owners_, std::move(unified.translations), std::move(pinned_)}, opened);
         return opened;
     }
 
@@ -171,9 +172,7 @@ private:
         for (const Marker& marker : definitions.markers) {
             facts.first_marker = std::min(facts.first_marker.value_or(marker.time), marker.time);
         }
-        for (std::size_t kind = 0; kind < all_kinds; ++kind) {
-            facts.definitions[kind] = definitions.count(static_cast<Kind>(kind));
-        }
+        facts.definitions = definitions.counts();
         facts.markers = definitions.markers.size();
         unification_.add(InputIndex{input}, facts.located.label, std::move(definitions), std::move(ids),
                          pass_.findings);
@@ -195,12 +194,12 @@ private:
 /// Nothing if no input is usable. An input that turns out unusable changes the numbers and labels in all the others'
 /// definitions, so the opening then starts again.
 std::optional<Opened> open_usable(Session& session, const Job& job, std::vector<Located> inputs,
-                                  const Prepared& prepared, bool as_is) {
+                                  const std::vector<Step>& steps, const Prepared& prepared, bool as_is) {
     while (!inputs.empty()) {
         Opening opening(session, job, inputs, as_is);
         const auto unusable = opening.read(prepared);
         if (unusable.empty()) {
-            return std::move(opening).finish(session);
+            return std::move(opening).finish(session, steps);
         }
         std::vector<Located> usable;
         for (std::uint32_t input = 0; input < inputs.size(); ++input) {
@@ -230,7 +229,7 @@ Opened open_inputs(Session& session, const Job& job, std::vector<Located> inputs
     std::vector<Located> usable;
     for (Located& input : inputs) {
         if (const auto& steps = job.inputs.at(input.entry).steps; !steps.empty()) {
-            auto alone = open_usable(session, job, {input}, {}, false);
+            auto alone = open_usable(session, job, {input}, steps, {}, false);
             if (!alone) {
                 continue;
             }
@@ -240,16 +239,15 @@ Opened open_inputs(Session& session, const Job& job, std::vector<Located> inputs
         }
         usable.push_back(std::move(input));
     }
-    return require(session, open_usable(session, job, std::move(usable), prepared, false));
+    return require(session, open_usable(session, job, std::move(usable), job.steps, prepared, false));
 }
 
-Trace open_as_is(Session& session, const Job& job) {
-    std::vector<Located> inputs = locate_inputs(session, job);
+Trace open_as_is(Session& session, const Job& job, std::vector<Located> inputs) {
     if (inputs.size() > 1) {
         fail<UsageError>("{} stands for {} archives; name one of them, or merge them first.", job.inputs.front().path,
                          inputs.size());
     }
-    Trace trace = require(session, open_usable(session, job, std::move(inputs), {}, true)).trace;
+    Trace trace = require(session, open_usable(session, job, std::move(inputs), {}, {}, true)).trace;
     trace.definitions.clock.realtime = trace.definitions.clock.wall_clock();
     trace.keeps_location_ids = true;
     adopt_provenance(session.world, trace);

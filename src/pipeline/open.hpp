@@ -38,7 +38,7 @@ Opened open_inputs(Session& session, const Job& job, std::vector<Located> inputs
 
 /// Collective: opens the job's one input, with its own location ids, and with the inputs and labels of its FROOM::
 /// properties if it has them.
-Trace open_as_is(Session& session, const Job& job);
+Trace open_as_is(Session& session, const Job& job, std::vector<Located> inputs);
 
 /// The bytes of this rank's streams.
 std::uint64_t own_bytes(const Trace& trace);

@@ -31,7 +31,7 @@ public:
             return preview(trace);
         }
         session_.publish();
-        const std::vector<Stream> unchanged = job_.summary.empty() ? std::vector<Stream>() : trace.streams;
+        const std::vector<Stream> unchanged = trace.streams;
         transform(trace);
         account_.outputs = write_outputs(session_, job_, std::move(trace), destinations_, side_files_);
         count_inputs(unchanged);
@@ -62,9 +62,7 @@ private:
         }
         account_.labels = trace.labels;
         account_.clock = trace.definitions.clock;
-        for (std::size_t kind = 0; kind < all_kinds; ++kind) {
-            account_.unified[kind] = trace.definitions.count(static_cast<Kind>(kind));
-        }
+        account_.unified = trace.definitions.counts();
         load_ = {trace.streams.size(), own_bytes(trace)};
         return trace;
     }
@@ -87,16 +85,15 @@ private:
         }
     }
 
-    /// Where nothing was changed or lost, what went in is what came out. Otherwise the inputs are peeked at.
+    /// Without steps, what went in is what came out. Otherwise the inputs are peeked at, if anything needs it.
     void count_inputs(const std::vector<Stream>& unchanged) {
         const auto& written = account_.outputs.front().written;
         if (written && !has_steps(job_)) {
             account_.extents = written->by_input;
-            clock::note_lonely_inputs(spans(), account_.labels, session_.findings);
-        }
-        if (!job_.summary.empty() && (!written || has_steps(job_))) {
+        } else if (!job_.summary.empty() || (!written && account_.labels.size() > 1)) {
             account_.extents = peek(unchanged);
         }
+        note_lonely_inputs(written ? written->by_input : account_.extents);
     }
 
     std::vector<Extent> peek(std::vector<Stream> streams) {
@@ -104,12 +101,13 @@ private:
         return analysis::extents_by_input(world_, {.labels = account_.labels, .streams = std::move(streams)}, pass);
     }
 
-    [[nodiscard]] std::vector<Span> spans() const {
-        std::vector<Span> list;
-        for (const Extent& extent : account_.extents) {
-            list.push_back(extent.span);
+    void note_lonely_inputs(const std::vector<Extent>& extents) {
+        std::vector<Span> spans;
+        spans.reserve(extents.size());
+        for (const Extent& extent : extents) {
+            spans.push_back(extent.span);
         }
-        return list;
+        clock::note_lonely_inputs(spans, account_.labels, session_.findings);
     }
 
     void gather_loads() {
@@ -123,7 +121,7 @@ private:
         Pass pass = world_.pass();
         account_.extents = analysis::extents_by_input(world_, trace, pass);
         session_.findings.merge(pass.findings);
-        clock::note_lonely_inputs(spans(), account_.labels, session_.findings);
+        note_lonely_inputs(account_.extents);
         gather_loads();
         return {world_.is_root() ? dry_run_text(account_, job_) : ""};
     }

@@ -15,7 +15,7 @@ Trace open_to_verify(Session& session, const std::string& archive) {
         if (!locate_inputs(session, job).front().is_archive) {
             fail<UsageError>("{} is no OTF2 archive; verify takes an anchor file (*.otf2) or its folder.", archive);
         }
-        return open_as_is(session, job);
+        return open_as_is(session, job, locate_inputs(session, job));
     } catch (const Damage& damage) {
         // Its remedy is an option of merge, which skips such an input.
         throw Error(damage.cause());

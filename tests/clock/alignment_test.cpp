@@ -72,6 +72,11 @@ TEST_F(Align, WallUsesDatesOriginsAndTicksFrom1970) {
     EXPECT_THAT(outcome.err, HasSubstr("notice: a, b, c: no overlap in time"));
 }
 
+TEST_F(Align, InputsThatDoNotOverlapGetTheirNoticeAfterStepsToo) {
+    merge({timed(giga, 10, 5), timed(giga, 20, 5)}, {"--min-duration", "1ns"});
+    EXPECT_THAT(outcome.err, HasSubstr("notice: a, b: no overlap in time"));
+}
+
 TEST_F(Align, WallCountsFromTheGlobalOffsetEvenIfEventsPrecedeIt) {
     Sample early = dated(timed(giga, 90, 30), noon);
     early.definitions.clock.offset = 100;

@@ -134,6 +134,23 @@ TEST(Select, NeverReadsADroppedLocation) {
     EXPECT_EQ(kept.names(kept.definitions.location_groups), (Lines{"a: Rank 0", "a: Rank 1", "b: Rank 0"}));
 }
 
+TEST(Select, GetsPastADamagedDroppedLocationWhoseTimesAreLookedUp) {
+    const Scratch scratch;
+    Sample run = with_ranks(3);
+    run.on(0).call(20, 40, "main");
+    run.on(1).call(10, 50, "main");
+    run.on(2).call(30, 40, "main");
+    run.write(scratch / "run");
+    put_file(scratch / "run/traces/2.evt", "not an event file");
+    Lines words{"merge",  scratch / "run", "-o",        scratch / "out",          "--align",      "start",
+                "--from", "15ns",          "--summary", scratch / "summary.json", "--keep-ranks", "0,2"};
+    EXPECT_THAT(froom_mpi(words).err, HasSubstr("2.evt is corrupt"));
+    words.back() = "0";
+    succeed(words);
+    const Sample kept = Sample::read(scratch / "out");
+    EXPECT_EQ(kept.events.at(0).at(1).time - kept.events.at(0).at(0).time, 15); // the cut counts from rank 1's start
+}
+
 } // namespace
 } // namespace select_tests
 } // namespace froom::test

@@ -102,5 +102,13 @@ TEST_F(Commands, SummaryTellsWhatWasDone) {
     EXPECT_EQ(summary["/ranks/1/locations"], "2");
 }
 
+TEST_F(Commands, TheLocationsThatASelectionKeepsAreDividedAmongTheRanks) {
+    const Scratch scratch;
+    merge({simple_run(128)}, {"--keep-ranks", "0-31", "--summary", scratch / "summary.json"}, 2);
+    const Json summary(contents(scratch / "summary.json"));
+    // Each takes several files, so a rank that had all 32 would have opened over a hundred more.
+    EXPECT_NEAR(std::stoi(summary["/ranks/0/files_opened"]), std::stoi(summary["/ranks/1/files_opened"]), 40);
+}
+
 } // namespace
 } // namespace froom::test
