@@ -43,6 +43,14 @@ TEST(CsvForms, EverySpellingOfOneTableGivesTheSameSeries) {
     }
 }
 
+TEST(CsvForms, SadfsDevicesAndUnitsAreKnownInAnyLetterCase) {
+    const std::string row = "n1;1;2026-01-02 03:04:05 UTC;sda;7;8\n";
+    EXPECT_EQ(Converted("# hostname;interval;timestamp;dev;tps;rkB/s\n" + row).lines,
+              (Lines{"n1/dev sda tps[1/s] 0=7", "n1/dev sda rkB/s[KiB/s] 0=8"}));
+    EXPECT_EQ(Converted("# HOSTNAME;INTERVAL;TIMESTAMP;DEV;TPS;RKB/S\n" + row).lines,
+              (Lines{"n1/DEV sda TPS[1/s] 0=7", "n1/DEV sda RKB/S[KiB/s] 0=8"}));
+}
+
 TEST(CsvForms, NvidiaSmiHasALocationForEachGpuAndCountsItsGaps) {
     const Converted read("timestamp, index, name, power.draw [W], fan.speed [%]\n"
                          "2026/05/18 10:00:00.250, 0, A100, 61.5 W, [N/A]\n"

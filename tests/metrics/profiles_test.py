@@ -1,4 +1,6 @@
-"""Slurm profiles built with h5py, and files that sysstat 12.6 and ADIOS2 2.12 wrote (in samples/)."""
+"""Slurm profiles built with h5py, and files that sysstat 12.6, dstat 0.7.4 and ADIOS2 2.12 wrote (in samples/).
+
+dstat needs its three uses of `types` replaced before it writes CSV under Python 3."""
 
 import gzip
 import tempfile
@@ -121,6 +123,13 @@ class Profiles(unittest.TestCase):
         self.assertEqual(first["metrics", "kbmemfree", "KiB", "ABSOLUTE_POINT"], 22962436)
         self.assertEqual(first["IFACE lo", "rxkB/s", "KiB/s", "ABSOLUTE_LAST"], 0)
         self.assertEqual(first["INTR sum", "intr/s", "1/s", "ABSOLUTE_LAST"], 1019.8)
+
+    def test_dstat_may_append_a_second_run(self):
+        froom("merge", SAMPLES / "dstat.csv", "-o", self.out, "--timezone", "UTC")
+        values = metric_values(self.out)
+        self.assertEqual((len(values), {value.host for value in values}), (6 * 17, {"vm"}))
+        user = [(value.seconds, value.value) for value in values if value.name == "total cpu usage:usr"]
+        self.assertEqual(user, [(0, 51.732), (1, 48.241), (2, 47.761), (3, 48.241), (3, 51.731), (4, 46.766)])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #include "sources/metrics/csv_layout.hpp"
 
+#include "model/text.hpp"
 #include "sources/metrics/stamp.hpp"
 
 #include <fmt/core.h>
@@ -22,25 +23,27 @@ constexpr std::string_view device_names =
     "index id gpuid gpuindex gpuidx deviceid deviceindex device dev uuid gpuuuid pcibusid busid serial cpuid coreid "
     "socketid iface interface rank localrank pid name gpuname devicename processname";
 constexpr std::string_view device_or_load_names = "cpu gpu core socket disk card fan port sensor thread task process";
+constexpr std::string_view sadf_device_names =
+    "cpu intr tty dev iface fan temp in device bat bus idvendor idprod manufact product filesystem mountpoint fchost";
 
 bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 
 void apply_sadf_conventions(Quantity& quantity, const Header& header) {
-    const std::string& name = quantity.name;
+    const std::string name = lower_case(quantity.name);
     const bool rate = contains(name, "/s") || name.ends_with("tps");
     if (rate) {
-        quantity.unit = contains(name, "kB/s") ? "KiB/s" : (contains(name, "MB/s") ? "MiB/s" : "1/s");
+        quantity.unit = contains(name, "kb/s") ? "KiB/s" : (contains(name, "mb/s") ? "MiB/s" : "1/s");
     } else if (name.starts_with("kb") || name == "areq-sz") {
         quantity.unit = "KiB";
-    } else if (name.starts_with("MB")) {
+    } else if (name.starts_with("mb")) {
         quantity.unit = "MiB";
-    } else if (name == "await" || name.ends_with("MHz")) {
+    } else if (name == "await" || name.ends_with("mhz")) {
         quantity.unit = name == "await" ? "ms" : "MHz";
     }
-    const std::string& subject = header.columns[sadf_first].name;
-    if (rate || subject == "DEV" || (name.starts_with('%') && (subject == "CPU" || subject == "IFACE"))) {
+    const std::string subject = lower_case(header.columns[sadf_first].name);
+    if (rate || subject == "dev" || (name.starts_with('%') && (subject == "cpu" || subject == "iface"))) {
         quantity.mode = OTF2_METRIC_ABSOLUTE_LAST;
     }
 }
@@ -153,10 +156,7 @@ private:
     void choose_sadf_parts() {
         used_[sadf_interval] = true;
         for (std::size_t column = sadf_first; column < used_.size(); ++column) {
-            const std::string& name = header_.columns[column].name;
-            if ((name.size() > 1 &&
-                 std::all_of(name.begin(), name.end(), [](char c) { return c >= 'A' && c <= 'Z'; })) ||
-                is_one_of(name, "idvendor idprod manufact product")) {
+            if (is_one_of(lower_case(header_.columns[column].name), sadf_device_names)) {
                 add_part(column);
             }
         }
@@ -276,11 +276,11 @@ bool is_sadf(const Header& header) {
 
 void correct_sadf_header(Header& header) {
     auto& columns = header.columns;
-    if (columns.back().name == "CPU*") {
+    if (lower_case(columns.back().name) == "cpu*") {
         columns.back().name = interrupt_rate;
     }
     // Some releases name the USB table's last two columns first.
-    if (columns[sadf_first].name == "manufact" && columns.size() > sadf_first + 2) {
+    if (lower_case(columns[sadf_first].name) == "manufact" && columns.size() > sadf_first + 2) {
         std::rotate(columns.begin() + sadf_first, columns.begin() + sadf_first + 2, columns.end());
     }
 }
