@@ -60,7 +60,7 @@ void refuse_unreadable(const std::string& path, std::string head) {
         }
         return;
     }
-    for (const std::string_view start : {R"("traceEvents")", R"({"Event":)", "\n%EventDef"}) {
+    for (const std::string_view start : {R"("traceEvents")", R"("ph":)", R"({"Event":)", "\n%EventDef"}) {
         if (head.find(start) != std::string::npos) {
             fail("{} looks like an event log with other text above it.\n  Remove that text.", path);
         }

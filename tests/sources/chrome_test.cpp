@@ -147,6 +147,13 @@ TEST(Chrome, NamesProcessesAndFindsPyTorchsStreams) {
     EXPECT_EQ(all.location_groups.rows[3].creator.id, 0);
 }
 
+TEST(Chrome, TakesASortIndexThatWasSavedAsADouble) {
+    const Converted log(
+        chrome({"'ph':'X','name':'a','pid':1,'ts':0,'dur':1", "'ph':'X','name':'a','pid':2,'ts':0,'dur':1",
+                "'ph':'M','name':'process_sort_index','pid':1,'args':{'sort_index':5.0}"}));
+    EXPECT_THAT(log.locations(), ElementsAre("Process 2/Process 2", "Process 1/Process 1"));
+}
+
 TEST(Chrome, TellsTensorFlowsDevicesFromTheirHostSide) {
     for (const auto& [name, is_device] :
          std::map<std::string, bool>{{"/device:GPU:0", true},

@@ -138,6 +138,7 @@ TEST(SourceKind, NamesWhatIsNotRead) {
     using namespace std::string_literals;
     EXPECT_THAT(refusal_of(" \n"), HasSubstr("log is empty"));
     EXPECT_THAT(refusal_of("Profiling...\n{\"traceEvents\":[]}"), HasSubstr("with other text above it"));
+    EXPECT_THAT(refusal_of("// timeline\n[{\"ph\":\"i\"}]"), HasSubstr("with other text above it"));
     EXPECT_THAT(refusal_of("\177ELF\2\1\1\0\0\0"s), HasSubstr("log is a binary file"));
     EXPECT_THAT(refusal_of("\xFD\x37zXZ\0"s), HasSubstr("log is packed with xz"));
     EXPECT_THAT(refusal_of("\xFF\xFE[\0{\0"s), HasSubstr("log is in UTF-16"));

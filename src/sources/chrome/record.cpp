@@ -2,30 +2,43 @@
 
 #include "sources/log/notes.hpp"
 
+#include <cstring>
+
 namespace froom::sources::chrome {
 
+namespace {
+
+/// The length is a constant here, so no function is called.
+template <std::size_t size>
+[[gnu::always_inline]] inline bool is(std::string_view key, const char (&name)[size]) { // NOLINT(*-avoid-c-arrays)
+    return key.size() == size - 1 && std::memcmp(key.data(), name, size - 1) == 0;
+}
+
+} // namespace
+
 json::Token* Record::slot_for(std::string_view key) {
-    using namespace std::string_view_literals;
     // clang-format off
-    if (key == "ph"sv) { return &has.phase; }
-    if (key == "ts"sv) { return &has.time; }
-    if (key == "pid"sv) { return &has.pid; }
-    if (key == "tid"sv) { return &has.tid; }
-    if (key == "name"sv) { return &has.name; }
-    if (key == "cat"sv) { return &has.category; }
-    if (key == "dur"sv) { return &has.duration; }
-    if (key == "id"sv) { return &has.id; }
-    if (key == "id2"sv) { return &has.scoped_id; }
-    if (key == "scope"sv) { return &has.scope; }
-    if (key == "bind_id"sv) { return &has.bind_id; }
-    if (key == "flow_in"sv) { return &has.flow_in; }
-    if (key == "flow_out"sv) { return &has.flow_out; }
+    if (is(key, "ph")) { return &has.phase; }
+    if (is(key, "ts")) { return &has.time; }
+    if (is(key, "pid")) { return &has.pid; }
+    if (is(key, "tid")) { return &has.tid; }
+    if (is(key, "name")) { return &has.name; }
+    if (is(key, "cat")) { return &has.category; }
+    if (is(key, "dur")) { return &has.duration; }
+    if (is(key, "id")) { return &has.id; }
+    if (is(key, "id2")) { return &has.scoped_id; }
+    if (is(key, "scope")) { return &has.scope; }
+    if (is(key, "bind_id")) { return &has.bind_id; }
+    if (is(key, "flow_in")) { return &has.flow_in; }
+    if (is(key, "flow_out")) { return &has.flow_out; }
     // clang-format on
     return nullptr;
 }
 
 void Record::read(json::Cursor& cursor) {
-    has = {};
+    // Assigning `{}` would compile to a string instruction, which takes longer to start than this does to copy.
+    static const Members none;
+    has = none;
     arguments.clear();
     surplus_arguments = 0;
     is_empty = cursor.peek() == '{';
@@ -36,9 +49,9 @@ void Record::read(json::Cursor& cursor) {
     cursor.members([&](std::string_view key) {
         is_empty = false;
         if (json::Token* slot = slot_for(key)) {
-            const json::Token value = cursor.value();
-            *slot = value.present() ? value.as_id() : json::Token();
-        } else if (key == "args") {
+            cursor.read(*slot);
+            slot->text = slot->present() ? slot->id_text() : std::string_view();
+        } else if (is(key, "args")) {
             read_arguments(cursor);
         } else {
             cursor.value();
@@ -54,10 +67,12 @@ void Record::read_arguments(json::Cursor& cursor) {
         return;
     }
     cursor.members([&](std::string_view name) {
-        const json::Token value = cursor.value();
         if (arguments.size() < logs::Notes::most_entries) {
-            arguments.push_back({name, value});
+            Argument& argument = arguments.emplace_back();
+            argument.name = name;
+            cursor.read(argument.value);
         } else {
+            cursor.value();
             ++surplus_arguments;
         }
     });
@@ -66,7 +81,7 @@ void Record::read_arguments(json::Cursor& cursor) {
 json::Token Record::argument(std::string_view name) const {
     for (const Argument& argument : arguments) {
         if (argument.name == name) {
-            return argument.value;
+            return argument.value.as_id();
         }
     }
     return {};

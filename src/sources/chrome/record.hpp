@@ -20,7 +20,7 @@ struct Record {
     /// Reads the next value, whatever it is, in place of the last.
     void read(json::Cursor& cursor);
 
-    /// Absent if there is no such argument.
+    /// Absent if there is no such argument. 7.0 is given as 7.
     [[nodiscard]] json::Token argument(std::string_view name) const;
     [[nodiscard]] char phase() const { return has.phase.text.size() == 1 ? has.phase.text[0] : '\0'; }
 

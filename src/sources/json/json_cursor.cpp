@@ -6,32 +6,43 @@
 #include <rapidjson/encodings.h>
 
 #include <bit>
-#include <charconv>
 #include <cstring>
 
 namespace froom::sources::json {
 namespace {
 
-template <class Number, class... Base>
-std::optional<Number> whole_number(std::string_view text, Base... base) {
-    Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
+static_assert(std::endian::native == std::endian::little);
+constexpr std::uint64_t ones = 0x0101010101010101;
 
-/// The position of the next quote or backslash, or the size of the text. It tests eight bytes at a time.
-[[gnu::always_inline]] inline std::size_t find_string_stop(std::string_view text, std::size_t at) {
-    if constexpr (std::endian::native == std::endian::little) {
-        constexpr std::uint64_t ones = 0x0101010101010101;
-        const auto zero_bytes = [](std::uint64_t word) { return (word - ones) & ~word & (ones << 7U); };
-        for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
-            std::memcpy(&word, text.data() + at, sizeof word);
-            if (const auto hits = zero_bytes(word ^ (ones * '"')) | zero_bytes(word ^ (ones * '\\')); hits != 0) {
-                return at + static_cast<std::size_t>(std::countr_zero(hits)) / 8;
-            }
+/// The position of the next character for which `marks` sets a bit in its byte, or the size of the text. It tests eight
+/// at a time, and only the first mark must be right.
+template <class Marks>
+[[gnu::always_inline]] inline std::size_t find_marked(std::string_view text, std::size_t at, Marks marks) {
+    for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+        std::memcpy(&word, text.data() + at, sizeof word);
+        if (const std::uint64_t hits = marks(word); hits != 0) {
+            return at + static_cast<unsigned>(std::countr_zero(hits)) / 8;
         }
     }
-    return std::min(text.find_first_of("\"\\", at), text.size());
+    while (at < text.size() && (marks(static_cast<unsigned char>(text[at])) & 0xFFU) == 0) {
+        ++at;
+    }
+    return at;
+}
+
+/// Finds the next quote or backslash.
+[[gnu::always_inline]] inline std::size_t find_string_stop(std::string_view text, std::size_t at) {
+    const auto zero_bytes = [](std::uint64_t word) { return (word - ones) & ~word & (ones << 7U); };
+    return find_marked(text, at, [&](std::uint64_t word) {
+        return zero_bytes(word ^ (ones * '"')) | zero_bytes(word ^ (ones * '\\'));
+    });
+}
+
+[[gnu::always_inline]] inline std::size_t skip_digits(std::string_view text, std::size_t at) {
+    return find_marked(text, at, [](std::uint64_t word) {
+        const std::uint64_t values = word ^ (ones * '0');
+        return (values | (values + ones * 6)) & (ones * 0xF0);
+    });
 }
 
 /// Takes "\uXXXX" off the text, if it begins so.
@@ -75,12 +86,9 @@ std::string unescape(std::string_view text) {
     return output.text += text;
 }
 
-constexpr bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 constexpr bool continues_word(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '+' || c == '-' || c == '.' || is_digit(c);
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '+' || c == '-' || c == '.' ||
+           (c >= '0' && c <= '9');
 }
 
 } // namespace
@@ -95,14 +103,6 @@ std::string Fault::describe() const {
         return fmt::format("arrays and objects nest deeper than {} levels, which is the limit",
                            grouped(deepest_nesting));
     }
-}
-
-std::optional<std::int64_t> Token::integer() const {
-    return whole_number<std::int64_t>(text);
-}
-
-std::optional<double> Token::real() const {
-    return whole_number<double>(text);
 }
 
 std::string Token::compact() const {
@@ -120,6 +120,13 @@ std::string Token::compact() const {
     return kept;
 }
 
+[[gnu::noinline]] char Cursor::peek_further() {
+    if (at_end()) {
+        fail_at_end();
+    }
+    return text_[at_];
+}
+
 void Cursor::fail_at_end() const {
     throw Fault{Fault::Cause::text_ends, text_.size()};
 }
@@ -129,16 +136,17 @@ void Cursor::fail_expecting(const char* description) const {
 }
 
 [[gnu::always_inline]] inline bool Cursor::skip_string() {
+    std::size_t at = find_string_stop(text_, at_ + 1);
     bool escapes = false;
-    for (std::size_t at = at_ + 1; at < text_.size(); at += 2) {
-        at = find_string_stop(text_, at);
-        if (at < text_.size() && text_[at] == '"') {
-            at_ = at + 1;
-            return escapes;
+    for (; at < text_.size() && text_[at] != '"'; at = find_string_stop(text_, at + 2))
+        [[unlikely]] {
+            escapes = true;
         }
-        escapes = true;
+    if (at >= text_.size()) {
+        fail_at_end();
     }
-    fail_at_end();
+    at_ = at + 1;
+    return escapes;
 }
 
 std::string_view Cursor::keep_unescaped(std::string_view raw) {
@@ -152,8 +160,8 @@ std::string_view Cursor::keep_unescaped(std::string_view raw) {
     return escapes ? keep_unescaped(raw) : raw;
 }
 
-std::string_view Cursor::key() {
-    if (peek() != '"') {
+[[gnu::noinline]] std::string_view Cursor::unusual_key(char next) {
+    if (next != '"') {
         fail_expecting("a name in double quotes");
     }
     const std::string_view name = string();
@@ -161,24 +169,20 @@ std::string_view Cursor::key() {
     return name;
 }
 
-Token Cursor::bare_value() {
-    std::size_t end = at_;
-    const auto skip_while = [&](auto wanted) {
-        while (end < text_.size() && wanted(text_[end])) {
-            ++end;
-        }
-    };
-    skip_while([](char c) { return is_digit(c); });
+void Cursor::read_bare(Token& token) {
+    std::size_t end = skip_digits(text_, at_);
     if (end != at_ && end < text_.size() && text_[end] == '.') {
-        ++end;
-        skip_while([](char c) { return is_digit(c); });
+        end = skip_digits(text_, end + 1);
     }
     const std::size_t plain_end = end;
-    skip_while([](char c) { return continues_word(c); });
+    while (end < text_.size() && continues_word(text_[end])) {
+        ++end;
+    }
     if (end == text_.size()) {
         fail_at_end();
     }
-    Token token{Token::Kind::number, {text_.data() + at_, end - at_}};
+    token.kind = Token::Kind::number;
+    token.text = {text_.data() + at_, end - at_};
     if (end == at_ || end != plain_end) {
         double number = 0;
         if (token.text == "null") {
@@ -190,7 +194,6 @@ Token Cursor::bare_value() {
         }
     }
     at_ = end;
-    return token;
 }
 
 void Cursor::skip(unsigned depth) {
@@ -198,7 +201,8 @@ void Cursor::skip(unsigned depth) {
     if (first == '"') {
         skip_string();
     } else if (first != '[' && first != '{') {
-        bare_value();
+        Token unused;
+        read_bare(unused);
     } else if (depth == deepest_nesting) {
         throw Fault{Fault::Cause::too_deep, at_};
     } else if (first == '{') {
@@ -210,17 +214,19 @@ void Cursor::skip(unsigned depth) {
     }
 }
 
-Token Cursor::value() {
+void Cursor::read(Token& token) {
     const char first = peek();
     if (first == '"') {
-        return {Token::Kind::string, string()};
+        token.kind = Token::Kind::string;
+        token.text = string();
+    } else if (first != '[' && first != '{') {
+        read_bare(token);
+    } else {
+        const std::size_t begin = at_;
+        skip(0);
+        token.kind = first == '[' ? Token::Kind::array : Token::Kind::object;
+        token.text = text_.substr(begin, at_ - begin);
     }
-    if (first != '[' && first != '{') {
-        return bare_value();
-    }
-    const std::size_t begin = at_;
-    skip(0);
-    return {first == '[' ? Token::Kind::array : Token::Kind::object, text_.substr(begin, at_ - begin)};
 }
 
 } // namespace froom::sources::json

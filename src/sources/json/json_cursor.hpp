@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <forward_list>
 #include <optional>
@@ -24,6 +25,14 @@ struct Fault {
     [[nodiscard]] std::string describe() const;
 };
 
+/// Nothing unless all of the text is a number.
+template <class Number, class... Base>
+[[gnu::always_inline]] inline std::optional<Number> whole_number(std::string_view text, Base... base) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
 struct Token {
     /// `word` is true or false.
     enum class Kind : std::uint8_t { absent, null, word, number, string, array, object };
@@ -34,11 +43,14 @@ struct Token {
     [[nodiscard]] bool present() const { return kind > Kind::null; }
     [[nodiscard]] bool is_container() const { return kind >= Kind::array; }
     /// These also read a number in quotes.
-    [[nodiscard]] std::optional<std::int64_t> integer() const;
-    [[nodiscard]] std::optional<double> real() const;
+    [[nodiscard]] std::optional<std::int64_t> integer() const { return whole_number<std::int64_t>(text); }
+    [[nodiscard]] std::optional<double> real() const { return whole_number<double>(text); }
     /// The same token, but 7.0 becomes 7, as an id must after a tool that knows only doubles has saved the file.
-    [[nodiscard]] Token as_id() const {
-        return kind == Kind::number && text.ends_with(".0") ? Token{kind, text.substr(0, text.size() - 2)} : *this;
+    [[nodiscard]] Token as_id() const { return {kind, id_text()}; }
+    [[nodiscard]] std::string_view id_text() const {
+        const std::size_t size = text.size();
+        const bool padded = kind == Kind::number && size >= 2 && text[size - 1] == '0' && text[size - 2] == '.';
+        return {text.data(), size - (padded ? 2 : 0)};
     }
     /// The text of a container, without the blanks between its parts.
     [[nodiscard]] std::string compact() const;
@@ -63,42 +75,53 @@ public:
         return at == text_.size();
     }
     /// The next character that is not blank.
-    char peek() {
-        if (at_end()) {
-            fail_at_end();
+    [[gnu::always_inline]] char peek() {
+        if (at_ + 1 < text_.size()) [[likely]] {
+            if (text_[at_] > ' ') {
+                return text_[at_];
+            }
+            if (text_[at_] == ' ' && text_[at_ + 1] > ' ') {
+                return text_[++at_];
+            }
         }
-        return text_[at_];
+        return peek_further();
     }
     bool take(char wanted) {
         const bool found = peek() == wanted;
         at_ += found ? 1 : 0;
         return found;
     }
-    void expect(char wanted, const char* description) {
-        if (!take(wanted)) {
-            fail_expecting(description);
-        }
-    }
+    void expect(char wanted, const char* description) { take_as(peek(), wanted, description); }
     /// Takes the comma after an element, unless `closer` follows.
     void end_element(char closer) {
         if (peek() != closer) {
-            expect(',', "a comma or a closing bracket");
+            expect(',', comma_or_closer);
         }
     }
 
     /// A member's name and its colon.
-    std::string_view key();
+    std::string_view key() { return key(peek()); }
     /// The next value, whose syntax is checked throughout.
-    Token value();
+    Token value() {
+        Token token;
+        read(token);
+        return token;
+    }
+    /// The same, in place: copying a token that has just been written stalls the processor.
+    void read(Token& token);
 
     /// Calls `visit(key)` for each member of an object. It must take the member's value.
     template <class Visit>
     void members(Visit&& visit) {
         expect('{', "an object");
-        while (!take('}')) {
-            visit(key());
-            end_element('}');
+        for (char next = peek(); next != '}';) {
+            visit(key(next));
+            if (next = peek(); next != '}') {
+                take_as(next, ',', comma_or_closer);
+                next = peek();
+            }
         }
+        ++at_;
     }
 
     [[nodiscard]] std::size_t offset() const { return at_; }
@@ -107,12 +130,37 @@ public:
     static constexpr bool is_blank(char c) { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r'); }
 
 private:
+    static constexpr const char* comma_or_closer = "a comma or a closing bracket";
+
+    char peek_further();
+    // These two take what `peek` has just given.
+    void take_as(char next, char wanted, const char* description) {
+        if (next != wanted) {
+            fail_expecting(description);
+        }
+        ++at_;
+    }
+    [[gnu::always_inline]] std::string_view key(char next) {
+        // Names are short and repeat, so the processor foresees where this loop ends.
+        const std::size_t begin = at_ + 1;
+        std::size_t end = begin;
+        while (end + 1 < text_.size() && text_[end] != '"' && text_[end] != '\\') {
+            ++end;
+        }
+        if (next != '"' || end + 1 >= text_.size() || text_[end] != '"' || text_[end + 1] != ':') [[unlikely]] {
+            return unusual_key(next);
+        }
+        at_ = end + 2;
+        return {text_.data() + begin, end - begin};
+    }
+
+    std::string_view unusual_key(char next);
     [[noreturn]] void fail_at_end() const;
     /// Moves past a string, and tells whether it holds a backslash.
     bool skip_string();
     [[gnu::noinline]] std::string_view keep_unescaped(std::string_view raw);
     std::string_view string();
-    Token bare_value();
+    void read_bare(Token& token);
     void skip(unsigned depth);
 
     std::string_view text_;

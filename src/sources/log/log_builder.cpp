@@ -8,8 +8,8 @@ namespace froom::sources::logs {
 
 namespace {
 
-/// The common case of `parse_decimal`, in 64 bits: digits and a point, which need no rounding.
-std::optional<Nanoseconds> parse_plain_time(std::string_view text, int exponent) {
+/// The common case of `parse_decimal`, in 64 bits: digits and a point, which need no rounding. Otherwise -1.
+Nanoseconds parse_plain_time(std::string_view text, int exponent) {
     constexpr int most_digits = 19;
     std::uint64_t number = 0;
     std::size_t at = 0;
@@ -27,7 +27,7 @@ std::optional<Nanoseconds> parse_plain_time(std::string_view text, int exponent)
         decimals = take_digits();
     }
     if (whole == 0 || at != text.size() || decimals > exponent || whole + exponent > most_digits) {
-        return std::nullopt;
+        return -1;
     }
     for (; decimals < exponent; ++decimals) {
         number *= 10;
@@ -43,9 +43,11 @@ bool is_usable_time(Nanoseconds time) {
 }
 
 std::optional<Nanoseconds> parse_time(std::string_view text, int exponent) {
-    const auto plain = parse_plain_time(text, exponent);
-    const auto time = plain ? plain : parse_decimal(text, exponent);
-    return time && is_usable_time(*time) ? time : std::nullopt;
+    Nanoseconds time = parse_plain_time(text, exponent);
+    if (time < 0) {
+        time = parse_decimal(text, exponent).value_or(std::numeric_limits<Nanoseconds>::max());
+    }
+    return is_usable_time(time) ? std::optional(time) : std::nullopt;
 }
 
 void LogBuilder::attribute(std::string_view name, Value value) {

@@ -49,13 +49,12 @@ void Notes::unpack(const char*& from, Event& event) {
     const std::uint64_t size = take_varint(from);
     for (const char* end = from + size; from != end;) {
         const std::uint64_t attribute = take_varint(from);
-        Value value{static_cast<OTF2_Type>(*from++)};
-        value.bits = shortened({value.type, take_varint(from)});
-        if (attribute == 0) {
-            event.values.push_back(value);
-        } else {
-            event.attributes.push_back({Ref<Attribute>(attribute - 1), value});
+        if (attribute != 0) {
+            event.attributes.emplace_back().attribute = Ref<Attribute>(attribute - 1);
         }
+        Value& value = attribute != 0 ? event.attributes.back().value : event.values.emplace_back();
+        value.type = static_cast<OTF2_Type>(*from++);
+        value.bits = shortened({value.type, take_varint(from)});
     }
 }
 
