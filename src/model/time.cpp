@@ -1,5 +1,7 @@
 #include "model/time.hpp"
 
+#include <cmath>
+
 namespace froom {
 
 std::optional<Nanoseconds> Clock::wall_clock() const {
@@ -26,6 +28,11 @@ TimeMap::TimeMap(Ticks origin, Ticks target, std::uint64_t from_rate, std::uint6
       fraction_(static_cast<std::uint64_t>((UnsignedWide{to_rate % from_rate} << 64U) / from_rate)) {
     const UnsignedWide until_overflow = UnsignedWide{undefined64 - target} * from_rate / to_rate;
     reach_ = static_cast<Ticks>(std::min<UnsignedWide>(until_overflow, undefined64 - origin));
+}
+
+Wide TimeMap::unclamped(Ticks time, double fraction) const {
+    const auto part = static_cast<Wide>(std::floor(fraction * static_cast<double>(to_)));
+    return target_ + rescale((Wide{time} - origin_) * to_ + part, from_, 1);
 }
 
 Ticks TimeMap::clamped(Ticks time) const {

@@ -71,9 +71,9 @@ public:
     /// How far a time that is in reach may grow, and stay so.
     [[nodiscard]] Ticks room_after(Ticks time) const { return reach_ - (time - origin_); }
 
-    [[nodiscard]] Wide unclamped(Ticks time) const { return target_ + rescale(Wide{time} - origin_, from_, to_); }
+    /// Of `time + fraction`.
+    [[nodiscard]] Wide unclamped(Ticks time, double fraction = 0) const;
     [[nodiscard]] bool scales() const { return from_ != to_; }
-    [[nodiscard]] double ratio() const { return static_cast<double>(to_) / static_cast<double>(from_); }
 
 private:
     /// The fixed-point product is at most one too small, and the remainder shows when it is.

@@ -34,7 +34,7 @@ std::vector<ClockOffset> compose_offsets(const std::vector<ClockOffset>& own, co
         // The input's correction rounds to its own ticks, and that error must not tilt the line.
         const ClockCorrection::Piece& piece = correct.piece_at(knot);
         const double rounded_off = piece.drift(knot) - std::rint(piece.drift(knot));
-        const Wide target = std::max<Wide>(0, map.unclamped(piece(knot)) + std::llrint(rounded_off * map.ratio()));
+        const Wide target = std::max<Wide>(0, map.unclamped(piece(knot), rounded_off));
         offsets.push_back({knot, static_cast<std::int64_t>(target - knot)});
     }
     const auto is_zero = [](const ClockOffset& offset) { return offset.offset == 0; };

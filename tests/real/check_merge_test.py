@@ -34,6 +34,8 @@ with tempfile.TemporaryDirectory() as name:
     small = [archive for archive in archives if not LARGE or archive.name.startswith(("eztrace", "motiv", "pipit"))]
     halves = [judged(scratch / "first", small[::2]), judged(scratch / "linked", small[1::2], "--link-events")]
     judged(scratch / "merge-of-merges", halves)
+    # Clock offsets under a change of rate, where every rounding counts.
+    judged(scratch / "scaled", [a for a in ARCHIVES if a.name in ("sstmacro-mpi", "motiv-minimal")], "--link-events")
 
     froom("merge", *ARCHIVES, "-o", scratch / "reference", "--no-sync")
     reference = files_of(scratch / "reference")
