@@ -59,12 +59,16 @@ private:
 std::vector<std::pair<std::string, std::string>> parts_of_inputs(const Job& job, const std::vector<Located>& inputs) {
     std::vector<std::pair<std::string, std::string>> parts;
     for (const Located& input : inputs) {
-        parts.emplace_back(resolved(input.path), input.path);
-        if (input.is_archive) {
-            const otf2::ArchiveLayout layout{input.path.substr(0, input.path.size() - otf2::anchor_suffix.size())};
-            for (const std::string& part : {layout.base, layout.global_definitions(), layout.markers()}) {
-                parts.emplace_back(resolved(part), input.path);
-            }
+        if (!input.is_archive) {
+            parts.emplace_back(resolved(input.path), input.path);
+            continue;
+        }
+        // The way to the folder is resolved once, since the root does this for every input.
+        const fs::path anchor = fs::absolute(input.path);
+        const std::string path = resolved(anchor.parent_path()) / anchor.filename();
+        const otf2::ArchiveLayout layout{path.substr(0, path.size() - otf2::anchor_suffix.size())};
+        for (const std::string& part : {path, layout.base, layout.global_definitions(), layout.markers()}) {
+            parts.emplace_back(fs::is_symlink(part) ? resolved(part) : part, input.path);
         }
     }
     for (const MetricInput& metrics : job.metrics) {
