@@ -23,19 +23,23 @@ std::vector<ClockOffset> compose_offsets(const std::vector<ClockOffset>& own, co
         }
         return offsets;
     }
+    const auto target_of = [&](Ticks knot) {
+        // The input's correction rounds to its own ticks, and that error must not tilt the line.
+        const ClockCorrection::Piece& piece = correct.piece_at(knot);
+        return map.unclamped(piece(knot), piece.drift(knot) - std::rint(piece.drift(knot)));
+    };
     std::vector<Ticks> knots{span.first};
+    if (target_of(span.first) < 0) { // it is raised to 0, which must not tilt the line either
+        knots.push_back(span.first + 1);
+    }
     for (const ClockOffset& offset : own) {
-        if (offset.time > span.first && offset.time < span.last) {
+        if (offset.time > knots.back() && offset.time < span.last) {
             knots.push_back(offset.time);
         }
     }
-    knots.push_back(std::max(span.last, span.first + 1));
+    knots.push_back(std::max(span.last, knots.back() + 1));
     for (const Ticks knot : knots) {
-        // The input's correction rounds to its own ticks, and that error must not tilt the line.
-        const ClockCorrection::Piece& piece = correct.piece_at(knot);
-        const double rounded_off = piece.drift(knot) - std::rint(piece.drift(knot));
-        const Wide target = std::max<Wide>(0, map.unclamped(piece(knot), rounded_off));
-        offsets.push_back({knot, static_cast<std::int64_t>(target - knot)});
+        offsets.push_back({knot, static_cast<std::int64_t>(std::max<Wide>(0, target_of(knot)) - knot)});
     }
     const auto is_zero = [](const ClockOffset& offset) { return offset.offset == 0; };
     return std::all_of(offsets.begin(), offsets.end(), is_zero) ? std::vector<ClockOffset>() : offsets;
