@@ -1,6 +1,6 @@
 #include "model/error.hpp"
+#include "model/patterns.hpp"
 #include "model/text.hpp"
-#include "operators/common/patterns.hpp"
 #include "operators/operators.hpp"
 
 #include <re2/re2.h>

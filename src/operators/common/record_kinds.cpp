@@ -1,8 +1,8 @@
 #include "operators/common/record_kinds.hpp"
 
 #include "model/error.hpp"
+#include "model/patterns.hpp"
 #include "model/text.hpp"
-#include "operators/common/patterns.hpp"
 
 namespace froom::operators {
 namespace record_kinds {

@@ -1,8 +1,8 @@
 #include "operators/connect/endpoints.hpp"
 
+#include "model/patterns.hpp"
 #include "operators/common/callees.hpp"
 #include "operators/common/metric_modes.hpp"
-#include "operators/common/patterns.hpp"
 
 #include <fmt/core.h>
 

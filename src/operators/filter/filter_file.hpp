@@ -1,6 +1,6 @@
 #pragma once
 
-#include "operators/common/patterns.hpp"
+#include "model/patterns.hpp"
 
 namespace froom::operators {
 

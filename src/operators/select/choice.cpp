@@ -1,9 +1,9 @@
 #include "operators/select/choice.hpp"
 
 #include "model/error.hpp"
+#include "model/patterns.hpp"
 #include "model/text.hpp"
 #include "operators/common/needed.hpp"
-#include "operators/common/patterns.hpp"
 #include "operators/operators.hpp"
 
 #include <charconv>

@@ -1,0 +1,90 @@
+#include "pipeline/commands/account.hpp"
+
+#include "model/text.hpp"
+#include "model/time_text.hpp"
+
+#include <fmt/core.h>
+
+namespace froom::pipeline {
+
+std::uint64_t Account::definitions_in(Kind kind) const {
+    std::uint64_t count = 0;
+    for (const InputFacts& input : inputs) {
+        count += input.definitions[index_of(kind)];
+    }
+    return count;
+}
+
+std::uint64_t Account::bytes_in() const {
+    std::uint64_t bytes = 0;
+    for (const RankLoad& rank : ranks) {
+        bytes += rank.bytes;
+    }
+    return bytes;
+}
+
+Extent total_of(const std::vector<Extent>& extents) {
+    Extent total;
+    for (const Extent& extent : extents) {
+        total.include(extent);
+    }
+    return total;
+}
+
+const char* plural_name(Kind kind) {
+    constexpr std::array<const char*, all_kinds> names{"strings",
+                                                       "attributes",
+                                                       "locations",
+                                                       "regions",
+                                                       "groups",
+                                                       "metrics",
+                                                       "communicators",
+                                                       "parameters",
+                                                       "rma_windows",
+                                                       "source_code_locations",
+                                                       "calling_contexts",
+                                                       "interrupt_generators",
+                                                       "io_files",
+                                                       "io_handles",
+                                                       "location_groups",
+                                                       "io_paradigms",
+                                                       "system_tree_nodes",
+                                                       "call_sites",
+                                                       "call_paths",
+                                                       "metric_members",
+                                                       "cartesian_dimensions",
+                                                       "cartesian_topologies",
+                                                       "marker_types"};
+    return names.at(index_of(kind));
+}
+
+std::string closing_text(const Account& account, const Session& session) {
+    std::string text;
+    for (const auto& [output, written, description] : account.outputs) {
+        if (!written) {
+            text += fmt::format("Wrote {}: {}\n", output.path, description);
+            continue;
+        }
+        const Extent total = total_of(written->by_input);
+        text += fmt::format("Wrote {}{}traces.otf2: {}, {}, {}{}\n", output.path, output.path.ends_with('/') ? "" : "/",
+                            counted(written->locations, "location"), counted(total.events, "event"),
+                            format_duration(account.seconds(total.span.length())),
+                            written->clock.realtime ? " from " + format_date(*written->clock.realtime) : "");
+        if (written->linked != 0) {
+            text += fmt::format("  {} linked, not rewritten\n", counted(written->linked, "event file"));
+        }
+    }
+    if (account.alignment.empty()) {
+        return text;
+    }
+    text += fmt::format("  {} aligned by {}; {} became {}", counted(account.labels.size(), "input"), account.alignment,
+                        counted(account.definitions_in(Kind::region), "region"),
+                        grouped(account.unified[index_of(Kind::region)]));
+    if (const std::uint64_t matches = account.region_matches + account.host_matches; matches != 0) {
+        text += fmt::format(", with {} (matches.csv)", counted(matches, "inexact pair"));
+    }
+    return text + fmt::format("\n  {} in {} on {}\n", format_bytes(account.bytes_in()),
+                              format_duration(session.seconds()), counted(account.ranks.size(), "rank"));
+}
+
+} // namespace froom::pipeline

@@ -1,0 +1,160 @@
+#include "froom/froom.hpp"
+
+#include "analysis/spans.hpp"
+#include "io/file.hpp"
+#include "model/error.hpp"
+#include "model/hosts.hpp"
+#include "model/text.hpp"
+#include "model/time_text.hpp"
+#include "otf2/archive_stream.hpp"
+#include "pipeline/commands/account.hpp"
+#include "pipeline/commands/json_writer.hpp"
+
+#include <set>
+
+namespace froom {
+namespace pipeline {
+namespace {
+
+constexpr std::uint64_t info_version = 1;
+
+struct Description {
+    InputFacts facts;
+    Extent extent;
+    std::uint64_t bytes = 0;
+    std::vector<std::string> hosts;
+
+    [[nodiscard]] double seconds() const {
+        return static_cast<double>(extent.span.length()) / static_cast<double>(facts.clock.rate);
+    }
+};
+
+/// The size of each input's files, on the root.
+std::vector<std::uint64_t> sizes_on_disk(parallel::World& world, const Opened& opened) {
+    std::vector<std::uint64_t> sizes(opened.inputs.size());
+    for (const Stream& stream : opened.trace.streams) {
+        if (const auto* archive = dynamic_cast<const otf2::ArchiveStream*>(stream.events.get())) {
+            sizes[index_of(stream.input)] +=
+                archive->files().event_bytes.value_or(0) + archive->files().definition_bytes.value_or(0);
+        }
+    }
+    for (std::size_t input = 0; input < sizes.size() && world.is_root(); ++input) {
+        const InputFacts& facts = opened.inputs[input];
+        sizes[input] += io::file_size(facts.located.path).value_or(0);
+        if (facts.layout) {
+            sizes[input] += io::file_size(facts.layout->global_definitions()).value_or(0) +
+                            io::file_size(facts.layout->markers()).value_or(0);
+        }
+    }
+    return world.reduce(std::move(sizes), [](auto& into, const auto& next) {
+        std::transform(into.begin(), into.end(), next.begin(), into.begin(), std::plus());
+    });
+}
+
+std::vector<Description> describe_inputs(Session& session, const Opened& opened) {
+    Pass pass = session.world.pass();
+    const auto extents = analysis::extents_by_input(session.world, opened.trace, pass);
+    const auto sizes = sizes_on_disk(session.world, opened);
+    if (!session.world.is_root()) {
+        return {};
+    }
+    std::vector<Description> all;
+    for (std::size_t input = 0; input < opened.inputs.size(); ++input) {
+        all.push_back({opened.inputs[input], extents[input], sizes[input], {}});
+        all.back().facts.clock.realtime = all.back().facts.clock.wall_clock();
+    }
+    const Definitions& definitions = opened.trace.definitions;
+    const auto hosts = hosts_of_locations(definitions);
+    std::set<std::pair<InputIndex, Ref<SystemTreeNode>>> seen;
+    for (std::size_t id = 0; id < hosts.size(); ++id) {
+        const InputIndex input = definitions.locations.rows[id].input;
+        if (hosts[id].defined() && seen.emplace(input, hosts[id]).second) {
+            all[index_of(input)].hosts.emplace_back(definitions.strings[definitions.nodes[hosts[id]].name]);
+        }
+    }
+    return all;
+}
+
+std::string as_text(const Description& input) {
+    constexpr std::size_t most_hosts = 8;
+    const InputFacts& facts = input.facts;
+    std::string hosts;
+    for (std::size_t at = 0; at < std::min(input.hosts.size(), most_hosts); ++at) {
+        hosts.append(at == 0 ? ": " : ", ").append(input.hosts[at]);
+    }
+    std::string definitions;
+    for (std::size_t kind = 0; kind < all_kinds; ++kind) {
+        if (facts.definitions[kind] != 0) {
+            std::string name = plural_name(static_cast<Kind>(kind));
+            std::replace(name.begin(), name.end(), '_', ' ');
+            definitions += fmt::format("    {:<22} {}\n", name, grouped(facts.definitions[kind]));
+        }
+    }
+    return fmt::format(
+        "{}: {}\n  format     {}\n  producer   {}\n  clock      {} ticks a second, {}\n  duration   {}\n"
+        "  hosts      {}{}{}\n  locations  {}\n  events     {}\n  markers    {}\n  size       {}\n  definitions\n{}",
+        facts.located.label, facts.located.path, facts.format,
+        facts.anchor.creator.empty() ? "unknown" : facts.anchor.creator, grouped(facts.clock.rate),
+        facts.clock.realtime ? "from " + format_date(*facts.clock.realtime) : "no wall-clock time",
+        format_duration(input.seconds()), grouped(input.hosts.size()), hosts,
+        input.hosts.size() > most_hosts ? ", ..." : "", grouped(facts.definitions[index_of(Kind::location)]),
+        grouped(input.extent.events), grouped(facts.markers), format_bytes(input.bytes), definitions);
+}
+
+void put_description(JsonWriter& json, const Description& input) {
+    const InputFacts& facts = input.facts;
+    json.put("label", facts.located.label);
+    json.put("path", facts.located.path);
+    json.put("format", facts.format);
+    json.put("producer", facts.anchor.creator);
+    json.put_clock(facts.clock);
+    json.put("duration_seconds", input.seconds());
+    json.list("hosts", [&] {
+        for (const std::string& host : input.hosts) {
+            json.put(nullptr, host);
+        }
+    });
+    json.put("locations", facts.definitions[index_of(Kind::location)]);
+    json.put("events", input.extent.events);
+    json.put("markers", facts.markers);
+    json.put("bytes", input.bytes);
+    json.put_definitions("definitions", facts.definitions);
+}
+
+std::string as_json(const std::vector<Description>& inputs) {
+    JsonWriter json("froom-mpi info", info_version);
+    json.list("inputs", [&] {
+        for (const Description& input : inputs) {
+            json.object(nullptr, [&] { put_description(json, input); });
+        }
+    });
+    return json.finish();
+}
+
+} // namespace
+} // namespace pipeline
+
+Result describe(const Ranks& ranks, const Job& job, bool json) {
+    using namespace pipeline;
+    Job plain{.inputs = job.inputs, .match = Matching::exact, .timezone = job.timezone, .sources = job.sources};
+    for (Input& input : plain.inputs) {
+        input.steps.clear();
+    }
+    Result result;
+    Session::run(ranks, job.strict, job.quiet, [&](Session& session) {
+        if (plain.inputs.empty()) {
+            fail<UsageError>("no input is given.");
+        }
+        operators::SideFiles none;
+        const auto inputs = describe_inputs(session, open_inputs(session, plain, locate_inputs(session, plain), none));
+        for (const Description& input : json ? std::vector<Description>() : inputs) {
+            result.text.append(result.text.empty() ? "" : "\n").append(as_text(input));
+        }
+        if (json && session.world.is_root()) {
+            result.text = as_json(inputs);
+        }
+    });
+    return result;
+}
+
+} // namespace froom

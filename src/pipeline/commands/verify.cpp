@@ -1,0 +1,47 @@
+#include "froom/froom.hpp"
+
+#include "analysis/soundness.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "pipeline/engine/open.hpp"
+
+namespace froom {
+namespace pipeline {
+namespace {
+
+Trace open_to_verify(Session& session, const std::string& archive) {
+    const Job job{.inputs = {{.path = archive}}};
+    try {
+        if (!locate_inputs(session, job).front().is_archive) {
+            fail<UsageError>("{} is no OTF2 archive; verify takes an anchor file (*.otf2) or its folder.", archive);
+        }
+        return open_as_is(session, job, locate_inputs(session, job));
+    } catch (const Damage& damage) {
+        // Its remedy is an option of merge, which skips such an input.
+        throw Error(damage.cause());
+    }
+}
+
+} // namespace
+} // namespace pipeline
+
+Result verify(const Ranks& ranks, const std::string& archive, bool strict, bool quiet) {
+    using namespace pipeline;
+    Result result;
+    Session::run(ranks, strict, quiet, [&](Session& session) {
+        session.phase("open");
+        const Trace trace = open_to_verify(session, archive);
+        session.phase("verify", own_bytes(trace));
+        const analysis::Checked checked = analysis::check_soundness(session.context(), trace);
+        session.publish();
+        if (session.world.is_root()) {
+            result.text = fmt::format("{} is {}: {}, {}, {}.\n", archive,
+                                      session.published().any(Severity::warning) ? "whole, but odd" : "sound",
+                                      counted(checked.locations, "location"), counted(checked.events, "event"),
+                                      counted(checked.messages, "message"));
+        }
+    });
+    return result;
+}
+
+} // namespace froom
