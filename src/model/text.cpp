@@ -1,8 +1,7 @@
 #include "model/text.hpp"
 
 #include <fmt/core.h>
-#include <rapidjson/memorystream.h>
-#include <rapidjson/writer.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -22,14 +21,10 @@ std::string_view take_number(std::string_view& text) {
 
 std::string valid_utf8(std::string_view text) {
     std::string valid;
-    while (!text.empty()) {
-        rapidjson::MemoryStream in(text.data(), text.size());
-        unsigned code_point = 0;
-        const bool good = rapidjson::UTF8<>::Decode(in, &code_point);
-        valid += good ? text.substr(0, in.Tell()) : "\uFFFD";
-        text.remove_prefix(good ? in.Tell() : 1);
+    for (std::size_t bad = 0; (bad = utf8::find_invalid(text)) != std::string_view::npos; text.remove_prefix(bad + 1)) {
+        valid.append(text.substr(0, bad)).append("\uFFFD");
     }
-    return valid;
+    return valid.append(text);
 }
 
 std::string lower_case(std::string_view text) {
@@ -79,20 +74,6 @@ std::string csv_text(std::string_view text) {
         quoted.append(c == '"' ? 2 : 1, c);
     }
     return quoted + '"';
-}
-
-std::string json_text(std::string_view text) {
-    const std::string valid = valid_utf8(text);
-    // RapidJSON's own buffer does arithmetic on a null pointer, which stops clang's sanitizer.
-    struct Output {
-        using Ch [[maybe_unused]] = char;
-        void Put(char c) { text += c; }
-        void Flush() {}
-        std::string text;
-    } output;
-    rapidjson::Writer<Output> writer(output);
-    writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
-    return output.text;
 }
 
 std::string grouped(std::uint64_t number) {

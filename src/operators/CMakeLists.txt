@@ -1,1 +1,1 @@
-froom_layer(operators PkgConfig::RE2 PkgConfig::RapidJSON)
+froom_layer(operators PkgConfig::RE2)

@@ -1,7 +1,5 @@
+#include "model/json.hpp"
 #include "support/merging.hpp"
-
-#include <rapidjson/document.h>
-#include <rapidjson/pointer.h>
 
 namespace froom::test {
 namespace {
@@ -10,20 +8,17 @@ using testing::HasSubstr;
 using testing::StartsWith;
 
 /// Parsed JSON, whose values are found by their path.
-class Json {
+class JsonByPath {
 public:
-    explicit Json(const std::string& text) { EXPECT_FALSE(document_.Parse(text.c_str()).HasParseError()) << text; }
+    explicit JsonByPath(const std::string& text) : document_(Json::parse(text)) {}
 
     [[nodiscard]] std::string operator[](const char* path) const {
-        const rapidjson::Value* value = rapidjson::Pointer(path).Get(document_);
-        return value == nullptr    ? "absent"
-               : value->IsString() ? value->GetString()
-               : value->IsUint64() ? std::to_string(value->GetUint64())
-                                   : "other";
+        const Json value = document_.value(Json::json_pointer(path), Json("absent"));
+        return value.is_string() ? value.get<std::string>() : value.is_number_unsigned() ? value.dump() : "other";
     }
 
 private:
-    rapidjson::Document document_;
+    Json document_;
 };
 
 class Commands : public Merging {};
@@ -72,7 +67,7 @@ TEST_F(Commands, InfoCountsEventsAcrossChunksWhateverIsDeclared) {
     run.write(scratch / "long", OTF2_CHUNK_SIZE_MIN);
     put_file(scratch / "run/traces/1.evt", contents(scratch / "long/traces/1.evt"));
 
-    const Json info(succeed({"info", scratch / "run", "--json"}, 2).out);
+    const JsonByPath info(succeed({"info", scratch / "run", "--json"}, 2).out);
     EXPECT_EQ(info["/version"], "1");
     EXPECT_EQ(info["/inputs/0/producer"], "tool \"1\"");
     EXPECT_EQ(info["/inputs/0/events"], "60002");
@@ -89,7 +84,7 @@ TEST_F(Commands, InfoCountsEventsAcrossChunksWhateverIsDeclared) {
 TEST_F(Commands, SummaryTellsWhatWasDone) {
     const Scratch scratch;
     merge({simple_run(3), simple_run(1, "n02")}, {"--summary", scratch / "summary.json"}, 2);
-    const Json summary(contents(scratch / "summary.json"));
+    const JsonByPath summary(contents(scratch / "summary.json"));
     EXPECT_EQ(summary["/version"], "1");
     EXPECT_EQ(summary["/alignment"], "start");
     EXPECT_EQ(summary["/inputs/1/label"], "b");
@@ -105,7 +100,7 @@ TEST_F(Commands, SummaryTellsWhatWasDone) {
 TEST_F(Commands, TheLocationsThatASelectionKeepsAreDividedAmongTheRanks) {
     const Scratch scratch;
     merge({simple_run(128)}, {"--keep-ranks", "0-31", "--summary", scratch / "summary.json"}, 2);
-    const Json summary(contents(scratch / "summary.json"));
+    const JsonByPath summary(contents(scratch / "summary.json"));
     // Each takes several files, so a rank that had all 32 would have opened over a hundred more.
     EXPECT_NEAR(std::stoi(summary["/ranks/0/files_opened"]), std::stoi(summary["/ranks/1/files_opened"]), 40);
 }

@@ -1,9 +1,8 @@
 #pragma once
 
+#include "model/json.hpp"
 #include "sinks/report/report.hpp"
 #include "support/program.hpp"
-
-#include <rapidjson/document.h>
 
 namespace froom::test {
 
@@ -16,17 +15,14 @@ struct Page {
         html = contents(scratch / "page.html");
         constexpr std::string_view opening = R"(type="application/json">)";
         const std::size_t begin = html.find(opening) + opening.size();
-        data.Parse<rapidjson::kParseValidateEncodingFlag>(&html[begin], html.find('<', begin) - begin);
-        if (data.HasParseError()) {
-            throw std::runtime_error("the page's data is no JSON");
-        }
+        data = Json::parse(html.substr(begin, html.find('<', begin) - begin));
     }
 
     /// Undoes `packed`.
-    static std::vector<int> unpack(const rapidjson::Value& packed, int digits) {
+    static std::vector<int> unpack(const Json& packed, int digits) {
         constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
         std::vector<int> numbers;
-        for (const char* at = packed.GetString(); *at != '\0';) {
+        for (const char* at = packed.get_ref<const std::string&>().c_str(); *at != '\0';) {
             const bool repeats = *at == '*';
             at += repeats ? 1 : 0;
             int number = 0;
@@ -39,9 +35,7 @@ struct Page {
         return numbers;
     }
 
-    [[nodiscard]] std::string region(int number) const {
-        return data["regions"][static_cast<unsigned>(number)][0].GetString();
-    }
+    [[nodiscard]] std::string region(int number) const { return data["regions"][static_cast<unsigned>(number)][0]; }
 
     /// A row of the timeline as "REGION SHARE% WAITING%" for each column.
     [[nodiscard]] std::vector<std::string> cells(unsigned row) const {
@@ -54,7 +48,7 @@ struct Page {
     }
 
     /// A curve at a time from 0 to 1; NaN where it has a gap.
-    static double at(const rapidjson::Value& curve, double time, double low = 0, double high = 1) {
+    static double at(const Json& curve, double time, double low = 0, double high = 1) {
         const auto points = unpack(curve, 2);
         const int point = points.at(static_cast<std::size_t>(time * static_cast<double>(points.size())));
         return point == 4095 ? NAN : low + (high - low) * point / 4094;
@@ -62,7 +56,7 @@ struct Page {
 
     Findings findings;
     std::string html;
-    rapidjson::Document data;
+    Json data;
 };
 
 } // namespace froom::test

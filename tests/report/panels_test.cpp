@@ -1,22 +1,12 @@
 #include "report/page.hpp"
 #include "support/sample.hpp"
 
-#include <rapidjson/stringbuffer.h>
-#include <rapidjson/writer.h>
-
 #include <random>
 
 namespace froom::test {
 namespace {
 
 using testing::HasSubstr;
-
-std::string as_json(const rapidjson::Value& value) {
-    rapidjson::StringBuffer buffer;
-    rapidjson::Writer writer(buffer);
-    value.Accept(writer);
-    return buffer.GetString();
-}
 
 Ref<Metric> add_metric(Sample& run, const std::string& name, OTF2_MetricMode mode, std::int64_t exponent = 0) {
     const auto member = run.definitions.metric_members.add({.name = run.text(name),
@@ -37,7 +27,7 @@ Event reading_of(Ref<Metric> metric, Ticks time, double value) {
 
 double metric_at(const Page& page, unsigned index, const char* line, double time, const char* form = "recorded") {
     const auto& curve = page.data["metrics"]["curves"][index][form];
-    return Page::at(curve[line], time, curve["low"].GetDouble(), curve["high"].GetDouble());
+    return Page::at(curve[line], time, curve["low"].get<double>(), curve["high"].get<double>());
 }
 
 TEST(ReportTimeline, ShowsTheRegionWithTheMostTimeInEachColumn) {
@@ -72,7 +62,7 @@ TEST(ReportTimeline, ShowsWhatMostOfAFoldedRowDoes) {
         }
     }
     const Page page(run.trace());
-    ASSERT_EQ(page.data["timeline"]["rows"].Size(), 300U);
+    ASSERT_EQ(page.data["timeline"]["rows"].size(), 300U);
     const auto cells = page.cells(299);
     EXPECT_EQ(cells.at(255), "setup 25% 75%");
     EXPECT_EQ(cells.at(256), "kernel 75% 0%");
@@ -103,11 +93,11 @@ TEST(ReportWaiting, CountsAnInputOnlyWhileItRuns) {
     trace.definitions.locations.rows[3].input = trace.streams.at(3).input = InputIndex{1};
     const Page page(trace);
 
-    EXPECT_EQ(as_json(page.data["inputs"][1]),
-              R"({"label":"late","inputs":1,"span":[8e-7,0.000001],"events":2,"locations":1,"hosts":1})");
+    EXPECT_EQ(page.data["inputs"][1].dump(),
+              R"({"label":"late","inputs":1,"span":[8e-07,1e-06],"events":2,"locations":1,"hosts":1})");
     const auto& early = page.data["waiting"][0];
-    EXPECT_DOUBLE_EQ(early["mpiShare"].GetDouble(), 0.375);
-    EXPECT_DOUBLE_EQ(early["idleShare"].GetDouble(), 0.25);
+    EXPECT_DOUBLE_EQ(early["mpiShare"].get<double>(), 0.375);
+    EXPECT_DOUBLE_EQ(early["idleShare"].get<double>(), 0.25);
     EXPECT_EQ(Page::at(early["mpi"], 0.05), 0);
     EXPECT_EQ(Page::at(early["mpi"], 0.3), 0.5);
     EXPECT_EQ(Page::at(early["idle"], 0.3), 0.5);
@@ -127,7 +117,7 @@ TEST(ReportPhases, SetApartAStallOfOneRank) {
     }
     const Page page(run.trace());
     const auto& phases = page.data["phases"];
-    EXPECT_EQ(as_json(phases["levels"][phases["suggested"].GetUint()]["ends"]), "[90,100,256]");
+    EXPECT_EQ(phases["levels"][phases["suggested"].get<unsigned>()]["ends"].dump(), "[90,100,256]");
 }
 
 TEST(ReportHotspots, SumRegionsOfOneNameAndFindTheBusiestLocation) {
@@ -139,10 +129,10 @@ TEST(ReportHotspots, SumRegionsOfOneNameAndFindTheBusiestLocation) {
     run.on(2).add({EventType::Enter, 0, {other_f.id}}).add({EventType::Leave, 30, {other_f.id}});
     const Page page(run.trace());
     const auto& top = page.data["hotspots"][0]["top"];
-    ASSERT_EQ(top.Size(), 2U);
-    EXPECT_EQ(page.region(top[0][0].GetInt()), "f");
-    EXPECT_THAT(as_json(top[0]), testing::EndsWith(R"(,40,40,3,2,10,30,"Rank 2"])"));
-    EXPECT_THAT(as_json(top[1]), testing::EndsWith(R"(,11,21,1,1,11,11,"Rank 0"])"));
+    ASSERT_EQ(top.size(), 2U);
+    EXPECT_EQ(page.region(top[0][0].get<int>()), "f");
+    EXPECT_THAT(top[0].dump(), testing::EndsWith(R"(,40,40,3,2,10,30,"Rank 2"])"));
+    EXPECT_THAT(top[1].dump(), testing::EndsWith(R"(,11,21,1,1,11,11,"Rank 0"])"));
 }
 
 TEST(ReportTraffic, CountsTheSendsOfAllThreadsOfARank) {
@@ -151,7 +141,7 @@ TEST(ReportTraffic, CountsTheSendsOfAllThreadsOfARank) {
     run.on(0).send(1, 1, 0, 100).send(2, 1, 0, 20).send(3, 77);
     run.on(1).send(1, 2);
     run.on(run.add_thread(1)).send(1, 2).send(2, 1);
-    EXPECT_EQ(as_json(Page(run.trace()).data["traffic"]),
+    EXPECT_EQ(Page(run.trace()).data["traffic"].dump(),
               R"json([{"input":0,"ranks":4,"linked":3,"topology":["tree (a chain)"],"collectives":0,"elsewhere":1,)json"
               R"("block":1,"cells":[0,1,2,120,1,1,1,8,1,2,2,16]}])");
 }
@@ -169,7 +159,7 @@ TEST(ReportTraffic, KnowsAllToAllWithoutKeepingItsLinks) {
         // So many inputs leave each one room for only a few thousand links.
         Trace trace = run.trace();
         trace.labels.resize(1000);
-        EXPECT_EQ(as_json(Page(trace).data["traffic"][0]["topology"]), complete ? R"(["all-to-all"])" : "[]");
+        EXPECT_EQ(Page(trace).data["traffic"][0]["topology"].dump(), complete ? R"(["all-to-all"])" : "[]");
     }
 }
 

@@ -58,9 +58,9 @@ TEST(ReportSize, StaysUnderFiveMegabytesWithAThousandRestlessInputsAndHugeNames)
     }
     const Page page(trace);
     EXPECT_LT(page.html.size(), 5'000'000U);
-    EXPECT_EQ(page.data["timeline"]["rows"].Size(), inputs);
-    EXPECT_EQ(page.data["traffic"].Size(), inputs);
-    EXPECT_EQ(page.data["hotspots"].Size(), inputs);
+    EXPECT_EQ(page.data["timeline"]["rows"].size(), inputs);
+    EXPECT_EQ(page.data["traffic"].size(), inputs);
+    EXPECT_EQ(page.data["hotspots"].size(), inputs);
 }
 
 TEST(ReportSize, JoinsInputsWhenTheyOutnumberTheRows) {
@@ -71,9 +71,9 @@ TEST(ReportSize, JoinsInputsWhenTheyOutnumberTheRows) {
         trace.labels.push_back("run" + std::to_string(trace.labels.size()));
     }
     const Page page(trace);
-    ASSERT_EQ(page.data["inputs"].Size(), 1001U);
-    EXPECT_STREQ(page.data["inputs"][1]["label"].GetString(), "run3 – run5");
-    EXPECT_STREQ(page.data["inputs"][1000]["label"].GetString(), "run3000");
+    ASSERT_EQ(page.data["inputs"].size(), 1001U);
+    EXPECT_EQ(page.data["inputs"][1]["label"], "run3 – run5");
+    EXPECT_EQ(page.data["inputs"][1000]["label"], "run3000");
 }
 
 TEST(ReportText, CannotEndItsScriptElement) {

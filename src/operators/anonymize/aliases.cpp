@@ -1,9 +1,7 @@
 #include "operators/anonymize/aliases.hpp"
 
 #include "model/error.hpp"
-#include "model/text.hpp"
-
-#include <rapidjson/document.h>
+#include "model/json.hpp"
 
 #include <algorithm>
 #include <unordered_set>
@@ -26,24 +24,28 @@ bool is_in_word(char c) {
 } // namespace
 
 void Aliases::load(const std::string& map, const std::string& name) {
-    rapidjson::Document document;
-    document.Parse<rapidjson::kParseIterativeFlag>(map.data(), map.size());
-    const auto has = [&](const char* member, rapidjson::Type type) {
-        return document.IsObject() && document.HasMember(member) && document[member].GetType() == type;
+    // The aliases are taken as they come, since an object that keeps its order fills in quadratic time.
+    bool in_aliases = false;
+    bool all_text = true;
+    const auto take = [&](int depth, Json::parse_event_t event, const Json& part) {
+        if (depth == 1 && event == Json::parse_event_t::key) {
+            in_aliases = part == "aliases";
+        } else if (depth == 2 && in_aliases) {
+            all_text = all_text && part.is_string();
+            if (all_text && event == Json::parse_event_t::key) {
+                listed_.emplace_back(part, "");
+            } else if (all_text && !listed_.empty()) {
+                listed_.back().second = part;
+                inherited_.emplace(listed_.back().second, listed_.back().first);
+            }
+        }
+        return depth < 2;
     };
-    const auto is_text = [](const auto& entry) { return entry.value.IsString(); };
-    if (document.HasParseError() || !has("format", rapidjson::kStringType) ||
-        document["format"].GetString() != map_format || !has("version", rapidjson::kNumberType) ||
-        document["version"].GetDouble() != map_version || !has("aliases", rapidjson::kObjectType) ||
-        !std::all_of(document["aliases"].MemberBegin(), document["aliases"].MemberEnd(), is_text)) {
+    Json document = Json::parse(map, take, false);
+    if (!document.is_object() || document["format"] != map_format || document["version"] != map_version ||
+        !document["aliases"].is_object() || !all_text) {
         fail("{} exists, and is no map of aliases in version {}.\n  Name a new file, or the map of an earlier run.",
              name, map_version);
-    }
-    // RapidJSON 1.1 compares iterators in a way that is ambiguous in C++20.
-    for (rapidjson::SizeType at = 0; at < document["aliases"].MemberCount(); ++at) {
-        const auto& entry = document["aliases"].MemberBegin()[at];
-        listed_.emplace_back(entry.name.GetString(), entry.value.GetString());
-        inherited_.emplace(listed_.back().second, listed_.back().first);
     }
 }
 
@@ -127,12 +129,8 @@ std::string Aliases::scrub(std::string_view text) const {
 }
 
 std::string Aliases::map() const {
-    std::string text =
-        fmt::format("{{\n  \"format\": \"{}\",\n  \"version\": {},\n  \"aliases\": {{", map_format, map_version);
-    for (const char* separator = "\n"; const auto& [alias, secret] : listed_) {
-        text += fmt::format("{}    {}: {}", std::exchange(separator, ",\n"), json_text(alias), json_text(secret));
-    }
-    return text + "\n  }\n}\n";
+    const Json::object_t aliases(listed_.begin(), listed_.end());
+    return json_document({{"format", map_format}, {"version", map_version}, {"aliases", aliases}});
 }
 
 } // namespace froom::operators::anonymizing

@@ -8,7 +8,7 @@
 #include "model/time_text.hpp"
 #include "otf2/archive_stream.hpp"
 #include "pipeline/commands/account.hpp"
-#include "pipeline/commands/json_writer.hpp"
+#include "pipeline/commands/account_json.hpp"
 
 #include <set>
 
@@ -101,34 +101,24 @@ std::string as_text(const Description& input) {
         grouped(input.extent.events), grouped(facts.markers), format_bytes(input.bytes), definitions);
 }
 
-void put_description(JsonWriter& json, const Description& input) {
-    const InputFacts& facts = input.facts;
-    json.put("label", facts.located.label);
-    json.put("path", facts.located.path);
-    json.put("format", facts.format);
-    json.put("producer", facts.anchor.creator);
-    json.put_clock(facts.clock);
-    json.put("duration_seconds", input.seconds());
-    json.list("hosts", [&] {
-        for (const std::string& host : input.hosts) {
-            json.put(nullptr, host);
-        }
-    });
-    json.put("locations", facts.definitions[index_of(Kind::location)]);
-    json.put("events", input.extent.events);
-    json.put("markers", facts.markers);
-    json.put("bytes", input.bytes);
-    json.put_definitions("definitions", facts.definitions);
-}
-
 std::string as_json(const std::vector<Description>& inputs) {
-    JsonWriter json("froom-mpi info", info_version);
-    json.list("inputs", [&] {
-        for (const Description& input : inputs) {
-            json.object(nullptr, [&] { put_description(json, input); });
-        }
-    });
-    return json.finish();
+    Json json{{"format", "froom-mpi info"}, {"version", info_version}, {"inputs", Json::array()}};
+    for (const Description& input : inputs) {
+        const InputFacts& facts = input.facts;
+        json["inputs"].push_back({{"label", facts.located.label},
+                                  {"path", facts.located.path},
+                                  {"format", facts.format},
+                                  {"producer", facts.anchor.creator},
+                                  {"clock", clock_json(facts.clock)},
+                                  {"duration_seconds", input.seconds()},
+                                  {"hosts", input.hosts},
+                                  {"locations", facts.definitions[index_of(Kind::location)]},
+                                  {"events", input.extent.events},
+                                  {"markers", facts.markers},
+                                  {"bytes", input.bytes},
+                                  {"definitions", definitions_json(facts.definitions)}});
+    }
+    return json_document(json);
 }
 
 } // namespace

@@ -1,113 +1,116 @@
 #include "pipeline/commands/account.hpp"
 
-#include "pipeline/commands/json_writer.hpp"
+#include "model/time_text.hpp"
+#include "pipeline/commands/account_json.hpp"
 
 namespace froom::pipeline {
 namespace {
 
 constexpr std::uint64_t summary_version = 1;
 
-void put_inputs(JsonWriter& json, const Account& account) {
+Json inputs_json(const Account& account) {
     const Span all = total_of(account.extents).span;
+    Json inputs = Json::array();
     for (std::size_t index = 0; index < account.labels.size(); ++index) {
-        json.object(nullptr, [&] {
-            json.put("label", account.labels[index]);
-            if (index < account.inputs.size()) {
-                const InputFacts& input = account.inputs[index];
-                json.put("path", input.located.path);
-                json.put("format", input.format);
-                json.put("producer", input.anchor.creator);
-                json.put("locations", input.definitions[index_of(Kind::location)]);
-                json.put_clock(input.clock);
-            }
-            const Extent& extent = account.extents.at(index);
-            json.put("events", extent.events);
-            if (!extent.span.empty()) {
-                json.put("start_seconds", account.seconds(extent.span.first - all.first));
-                json.put("end_seconds", account.seconds(extent.span.last - all.first));
-            }
-        });
-    }
-}
-
-void put_output(JsonWriter& json, const OutputAccount& account) {
-    constexpr std::array kinds{"archive", "data", "report"};
-    json.put("path", account.output.path);
-    json.put("kind", kinds.at(static_cast<std::size_t>(account.output.kind)));
-    if (const auto& written = account.written) {
-        json.put("locations", written->locations);
-        json.put("linked_locations", written->linked);
-        json.put("events", total_of(written->by_input).events);
-        json.put_clock(written->clock);
-        json.put_definitions("definitions", written->definitions);
-    }
-}
-
-void put_findings(JsonWriter& json, const Findings& findings, Severity severity) {
-    for (const auto& entry : findings.topics()) {
-        for (const auto& counted : entry.first.severity == severity ? entry.second : Findings::Counts()) {
-            json.object(nullptr, [&] {
-                counted.first.empty() ? json.put_null("input") : json.put("input", counted.first);
-                json.put("text", entry.first.text);
-                counted.second == 0 ? json.put_null("count") : json.put("count", counted.second);
-            });
+        Json& json = inputs.emplace_back(Json{{"label", account.labels[index]}});
+        if (index < account.inputs.size()) {
+            const InputFacts& input = account.inputs[index];
+            json["path"] = input.located.path;
+            json["format"] = input.format;
+            json["producer"] = input.anchor.creator;
+            json["locations"] = input.definitions[index_of(Kind::location)];
+            json["clock"] = clock_json(input.clock);
+        }
+        const Extent& extent = account.extents.at(index);
+        json["events"] = extent.events;
+        if (!extent.span.empty()) {
+            json["start_seconds"] = account.seconds(extent.span.first - all.first);
+            json["end_seconds"] = account.seconds(extent.span.last - all.first);
         }
     }
+    return inputs;
 }
 
-void put_rank(JsonWriter& json, const RankLoad& rank) {
-    json.put("locations", rank.locations);
-    json.put("load_bytes", rank.bytes);
-    json.put("files_opened", rank.files_opened);
-    json.put("files_examined", rank.files_examined);
-    json.put("bytes_exchanged", rank.bytes_exchanged);
+Json output_json(const OutputAccount& account) {
+    constexpr std::array kinds{"archive", "data", "report"};
+    Json json{{"path", account.output.path}, {"kind", kinds.at(static_cast<std::size_t>(account.output.kind))}};
+    if (const auto& written = account.written) {
+        json["locations"] = written->locations;
+        json["linked_locations"] = written->linked;
+        json["events"] = total_of(written->by_input).events;
+        json["clock"] = clock_json(written->clock);
+        json["definitions"] = definitions_json(written->definitions);
+    }
+    return json;
+}
+
+Json findings_json(const Findings& findings, Severity severity) {
+    Json list = Json::array();
+    for (const auto& [topic, counts] : findings.topics()) {
+        for (const auto& [input, count] : topic.severity == severity ? counts : Findings::Counts()) {
+            list.push_back({{"input", input.empty() ? Json() : Json(input)},
+                            {"text", topic.text},
+                            {"count", count == 0 ? Json() : Json(count)}});
+        }
+    }
+    return list;
 }
 
 } // namespace
 
+Json clock_json(const Clock& clock) {
+    return {{"ticks_per_second", clock.rate},
+            {"global_offset", clock.offset},
+            {"length", clock.length},
+            {"wall_clock", clock.realtime ? Json(format_date(*clock.realtime)) : Json()}};
+}
+
+Json definitions_json(const std::array<std::uint64_t, all_kinds>& counts) {
+    Json json;
+    for (std::size_t kind = 0; kind < all_kinds; ++kind) {
+        json[plural_name(static_cast<Kind>(kind))] = counts[kind];
+    }
+    return json;
+}
+
 std::string summary_json(const Account& account, const Session& session) {
-    JsonWriter json("froom-mpi summary", summary_version);
-    json.put("program_version", FROOM_VERSION);
-    json.put_flag("complete", !session.published().any(Severity::loss));
-    json.put("alignment", account.alignment);
-    json.list("inputs", [&] { put_inputs(json, account); });
-    json.object("in", [&] {
-        std::array<std::uint64_t, all_kinds> definitions{};
-        for (std::size_t kind = 0; kind < all_kinds; ++kind) {
-            definitions[kind] = account.definitions_in(static_cast<Kind>(kind));
-        }
-        json.put("locations", account.unified[index_of(Kind::location)]);
-        json.put("events", total_of(account.extents).events);
-        json.put("bytes", account.bytes_in());
-        json.put_definitions("definitions", definitions);
+    std::array<std::uint64_t, all_kinds> definitions{};
+    for (std::size_t kind = 0; kind < all_kinds; ++kind) {
+        definitions[kind] = account.definitions_in(static_cast<Kind>(kind));
+    }
+    Json json{{"format", "froom-mpi summary"},
+              {"version", summary_version},
+              {"program_version", FROOM_VERSION},
+              {"complete", !session.published().any(Severity::loss)},
+              {"alignment", account.alignment},
+              {"inputs", inputs_json(account)},
+              {"in",
+               {{"locations", account.unified[index_of(Kind::location)]},
+                {"events", total_of(account.extents).events},
+                {"bytes", account.bytes_in()},
+                {"definitions", definitions_json(definitions)}}},
+              {"inexact_matches", {{"regions", account.region_matches}, {"hosts", account.host_matches}}},
+              {"outputs", Json::array()},
+              {"notices", findings_json(session.published(), Severity::notice)},
+              {"warnings", findings_json(session.published(), Severity::warning)},
+              {"losses", findings_json(session.published(), Severity::loss)},
+              {"phases", Json::array()},
+              {"ranks", Json::array()}};
+    for (const OutputAccount& output : account.outputs) {
+        json["outputs"].push_back(output_json(output));
+    }
+    // The last one has only just begun.
+    std::for_each(session.phases().begin(), session.phases().end() - 1, [&](const auto& phase) {
+        json["phases"].push_back({{"name", phase.first}, {"seconds", phase.second}});
     });
-    json.object("inexact_matches", [&] {
-        json.put("regions", account.region_matches);
-        json.put("hosts", account.host_matches);
-    });
-    json.list("outputs", [&] {
-        for (const OutputAccount& output : account.outputs) {
-            json.object(nullptr, [&] { put_output(json, output); });
-        }
-    });
-    json.list("notices", [&] { put_findings(json, session.published(), Severity::notice); });
-    json.list("warnings", [&] { put_findings(json, session.published(), Severity::warning); });
-    json.list("losses", [&] { put_findings(json, session.published(), Severity::loss); });
-    json.list("phases", [&] {
-        // The last one has only just begun.
-        std::for_each(session.phases().begin(), session.phases().end() - 1, [&](const auto& phase) {
-            json.object(nullptr, [&] {
-                json.put("name", phase.first);
-                json.put("seconds", phase.second);
-            });
-        });
-    });
-    json.list("ranks", [&] {
-        for (const RankLoad& rank : account.ranks) {
-            json.object(nullptr, [&] { put_rank(json, rank); });
-        }
-    });
-    return json.finish();
+    for (const RankLoad& rank : account.ranks) {
+        json["ranks"].push_back({{"locations", rank.locations},
+                                 {"load_bytes", rank.bytes},
+                                 {"files_opened", rank.files_opened},
+                                 {"files_examined", rank.files_examined},
+                                 {"bytes_exchanged", rank.bytes_exchanged}});
+    }
+    return json_document(json);
 }
 
 } // namespace froom::pipeline

@@ -3,7 +3,7 @@
 #include "model/text.hpp"
 
 #include <fmt/core.h>
-#include <rapidjson/encodings.h>
+#include <utf8.h>
 
 #include <bit>
 #include <cstring>
@@ -66,24 +66,21 @@ unsigned code_point(unsigned unit, std::string_view& rest) {
 }
 
 std::string unescape(std::string_view text) {
-    struct Output {
-        void Put(char c) { text += c; }
-        std::string text;
-    } output;
+    std::string plain;
     constexpr std::string_view letters = "\"\\/bfnrt";
     constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
     for (std::size_t at = 0; (at = text.find('\\')) != std::string_view::npos;) {
-        output.text += text.substr(0, at);
+        plain += text.substr(0, at);
         text.remove_prefix(at);
         if (const auto unit = take_code_unit(text)) {
-            rapidjson::UTF8<>::Encode(output, code_point(*unit, text));
+            utf8::append(code_point(*unit, text), std::back_inserter(plain));
         } else {
             const std::size_t letter = letters.find(text[1]);
-            output.Put(letter == std::string_view::npos ? '\\' : meanings[letter]);
+            plain += letter == std::string_view::npos ? '\\' : meanings[letter];
             text.remove_prefix(letter == std::string_view::npos ? 1 : 2);
         }
     }
-    return output.text += text;
+    return plain += text;
 }
 
 constexpr bool continues_word(char c) {

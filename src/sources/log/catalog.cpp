@@ -1,7 +1,8 @@
 #include "sources/log/catalog.hpp"
 
-#include <rapidjson/encodings.h>
-#include <rapidjson/memorystream.h>
+#include "model/text.hpp"
+
+#include <algorithm>
 
 namespace froom::sources::logs {
 namespace {
@@ -16,15 +17,10 @@ bool is_plain_ascii(std::string_view bytes) {
 }
 
 std::string repaired_text(std::string_view bytes) {
-    std::string text;
-    while (!bytes.empty()) {
-        rapidjson::MemoryStream in(bytes.data(), bytes.size());
-        unsigned code_point = 0;
-        const bool good = rapidjson::UTF8<>::Decode(in, &code_point) && code_point != 0;
-        text += good ? bytes.substr(0, in.Tell()) : "\uFFFD";
-        bytes.remove_prefix(good ? in.Tell() : 1);
-    }
-    return text;
+    // OTF2 ends a string at NUL, so it is replaced like a byte that is not UTF-8.
+    std::string text(bytes);
+    std::replace(text.begin(), text.end(), '\0', '\xFF');
+    return valid_utf8(text);
 }
 
 /// The entry for a key, which `make` gives at its first use.
