@@ -34,7 +34,7 @@ std::string overview() {
             "itself, under mpirun and under srun:\n\n"
             "  mpirun -n 4 froom-mpi merge run1 run2 run3 -o merged\n\nCommands:\n";
     for (const Command& command : commands) {
-        text << "  " << std::left << std::setw(8) << command.name << command.purpose << '\n';
+        text << "  " << std::left << std::setw(7) << command.name << "  " << command.purpose << '\n';
     }
     text << "\nOptions:\n  -h, --help  show this; after a command, show its options\n  --version   show the version\n\n"
             "Exit status: 0 done, 1 failed, 2 wrong usage, 3 written, but --salvage left something out.\n";
@@ -58,7 +58,7 @@ Result dispatch(const Ranks& ranks, const std::vector<std::string>& arguments) {
         throw UsageError("'" + word + "' is no command; 'froom-mpi --help' lists them.");
     }
     try {
-        return command->run(Invocation(ranks, {arguments.begin() + 1, arguments.end()}));
+        return command->run({ranks, {arguments.begin() + 1, arguments.end()}});
     } catch (const HelpWanted& help) {
         return {help.text};
     }

@@ -4,28 +4,22 @@
 #include "model/text.hpp"
 #include "model/time_text.hpp"
 #include "operators/apply.hpp"
+#include "options/options.hpp"
 #include "pipeline/job_file/suggestion.hpp"
 #include "sinks/export/export.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace froom::pipeline::file {
 namespace {
 
-using enum Need;
+using options::Choice, options::Operator, options::Options, options::Path;
 
-template <class Enum>
-void visit_enum(Keys& keys, std::string_view key, Enum& value, std::initializer_list<std::string_view> words,
-                Enum usual = {}) {
-    auto index = static_cast<std::size_t>(value);
-    keys.choice(key, index, words, static_cast<std::size_t>(usual));
-    value = static_cast<Enum>(index);
-}
-
-/// Text that must be one of some words.
-void visit_word(Keys& keys, std::string_view key, std::string& value, std::initializer_list<std::string_view> words) {
-    keys.text(key, value, optional);
-    keys.check(key, [&] { value = std::data(words)[position_among(value, words, key)]; });
+void visit_options(Keys& keys, const Options& rows) {
+    for (const Option& row : rows) {
+        keys.value(row);
+    }
 }
 
 template <class T, class Visit>
@@ -36,72 +30,39 @@ void visit_each(Keys& keys, std::string_view key, std::vector<T>& items, Visit v
     });
 }
 
-void visit_members(Keys& keys, Cut& step) {
-    keys.text("from", step.from, optional);
-    keys.text("to", step.to, optional);
-}
-
-void visit_members(Keys& keys, Select& step) {
-    keys.texts("keep_locations", step.keep_locations);
-    keys.texts("drop_locations", step.drop_locations);
-    keys.text("keep_ranks", step.keep_ranks, optional);
-}
-
-void visit_members(Keys& keys, Filter& step) {
-    keys.texts("drop_regions", step.drop_regions);
-    keys.path("file", step.file, optional);
-    keys.text("min_duration", step.min_duration, optional);
-    keys.texts("drop_records", step.drop_records);
-}
-
-void visit_members(Keys& keys, Rename& step) {
-    keys.text("kind", step.kind, required);
-    keys.text("pattern", step.pattern, required);
-    keys.text("replacement", step.replacement, required);
-}
-
-void visit_members(Keys& keys, Anonymize& step) {
-    keys.path("map_file", step.map_file, optional);
-}
-
-void visit_members(Keys& keys, Connect& step) {
-    keys.text("send_region", step.send_region, required);
-    keys.text("receive_region", step.receive_region, required);
-    keys.text("key", step.key, optional);
-}
-
-void visit_members(Keys&, Transform& step) {
-    fail<UsageError>("a pipeline file cannot hold the transform '{}', which is C++ code.", step.name);
-}
-
 void visit_step(Keys& keys, Step& step) {
-    static constexpr std::array<std::string_view, 6> names{"cut", "select", "filter", "rename", "anonymize", "connect"};
-    static const std::array<Step, names.size()> blanks{Cut(), Select(), Filter(), Rename(), Anonymize(), Connect()};
-    static_assert(std::variant_size_v<Step> == names.size() + 1, "every step but Transform needs a name");
-
-    if (std::size_t index = step.index(); index < names.size()) {
-        keys.choice("op", index, names, std::nullopt);
-        if (index != step.index()) {
-            step = blanks.at(index);
-        }
+    if (const auto* code = std::get_if<Transform>(&step)) {
+        fail<UsageError>("a pipeline file cannot hold the transform '{}', which is C++ code.", code->name);
     }
-    std::visit([&](auto& alternative) { visit_members(keys, alternative); }, step);
+    std::vector<Operator> kinds = options::all_operators();
+    std::sort(kinds.begin(), kinds.end(),
+              [](const auto& a, const auto& b) { return a.blank.index() < b.blank.index(); });
+    options::Words names;
+    std::size_t chosen = 0;
+    for (const Operator& kind : kinds) {
+        chosen = kind.blank.index() == step.index() ? names.size() : chosen;
+        names.push_back(kind.name);
+    }
+    keys.value({"op", Choice(&chosen, names, std::nullopt)});
+    if (kinds[chosen].blank.index() != step.index()) {
+        step = kinds[chosen].blank;
+    }
+    visit_options(keys, kinds[chosen].options_of(step));
     keys.check_all([&] { operators::check(step); });
 }
 
 void visit_input(Keys& keys, Input& input, const std::string& timezone) {
-    keys.path("path", input.path, required);
-    keys.text("label", input.label, optional);
-    keys.text("origin", input.origin, optional);
-    keys.check("origin", [&] { parse_date(input.origin, timezone); });
-    keys.text("shift", input.shift, optional);
-    keys.check("shift", [&] { parse_duration(input.shift); });
+    visit_options(keys, {{"path", Path{&input.path, true}},
+                         {"label", &input.label},
+                         {"origin", &input.origin},
+                         {"shift", &input.shift}});
+    keys.check("origin", [&](const std::string& date) { parse_date(date, timezone); });
+    keys.check("shift", [](const std::string& duration) { parse_duration(duration); });
     visit_each(keys, "step", input.steps, visit_step);
 }
 
 void visit_metrics(Keys& keys, MetricInput& input) {
-    keys.path("path", input.path, required);
-    keys.text("host", input.host, optional);
+    visit_options(keys, {{"path", Path{&input.path, true}}, {"host", &input.host}});
 }
 
 Output::Kind kind_by_name(const std::string& path) {
@@ -115,72 +76,45 @@ Output::Kind kind_by_name(const std::string& path) {
 }
 
 void visit_output(Keys& keys, Output& output) {
-    keys.path("path", output.path, required);
-    visit_enum(keys, "kind", output.kind, {"archive", "data", "report"}, kind_by_name(output.path));
-    keys.texts("tables", output.tables);
+    keys.value({"path", Path{&output.path, true}});
+    keys.value({"kind", Choice(&output.kind, {"archive", "data", "report"},
+                               static_cast<std::size_t>(kind_by_name(output.path)))});
+    keys.value({"tables", &output.tables});
     visit_each(keys, "step", output.steps, visit_step);
     keys.check_all([&] {
         if (output.kind == Output::Kind::data) {
             sinks::check_export(output);
         }
     });
-    keys.check("tables", [&] {
+    keys.check("tables", [&](const std::string& /*table*/) {
         if (output.kind != Output::Kind::data) {
             fail<UsageError>("only an output of the kind \"data\" has tables.");
         }
     });
 }
 
-void visit_sources(Keys& keys, SourceOptions& sources) {
-    visit_word(keys, "time_unit", sources.time_unit, {"ns", "us", "ms", "s"});
-    visit_word(keys, "date_order", sources.date_order, {"dmy", "mdy", "ymd"});
-    keys.text("year", sources.year, optional);
-    visit_word(keys, "decimal", sources.decimal, {"point", "comma"});
-    keys.text("encoding", sources.encoding, optional);
-    keys.text("time_column", sources.time_column, optional);
-    keys.texts("columns", sources.columns);
-    keys.texts("interleave", sources.interleave);
-}
-
-void visit_alignment(Keys& keys, Job& job) {
+void check_time_keys(Keys& keys, Job& job) {
     static constexpr std::string_view by_region = "region:";
     static constexpr std::array<std::string_view, 7> modes{"auto",  "wall",     "raw",        "start",
                                                            "mtime", "messages", "region:NAME"};
-    keys.text("align", job.align, optional);
-    keys.check("align", [&] {
+    keys.check("align", [&](const std::string& /*mode*/) {
         if (job.align.size() > by_region.size() && lower_case(job.align).starts_with(by_region)) {
             job.align.replace(0, by_region.size(), by_region);
         } else {
             job.align = modes.at(position_among(job.align, modes, "align"));
         }
     });
-    keys.text("timezone", job.timezone, optional);
-    keys.check("timezone", [&] { static_cast<void>(TimeZone(job.timezone)); });
-}
-
-void visit_conduct(Keys& keys, Job& job) {
-    visit_enum(keys, "reader", job.reader, {"own", "libotf2"});
-    keys.flag("link_events", job.link_events, false);
-    keys.flag("salvage", job.salvage, false);
-    keys.flag("strict", job.strict, false);
-    keys.flag("force", job.force, false);
-    keys.flag("sync", job.sync, true);
-    keys.flag("dry_run", job.dry_run, false);
-    keys.flag("quiet", job.quiet, false);
-    keys.path("summary", job.summary, optional);
+    keys.check("timezone", [](const std::string& zone) { static_cast<void>(TimeZone(zone)); });
+    keys.check("origins", [&](const std::string& date) { parse_date(date, job.timezone); });
+    keys.check("shifts", [](const std::string& duration) { parse_duration(duration); });
 }
 
 } // namespace
 
 void visit_job(Keys& keys, Job& job) {
-    visit_enum(keys, "match", job.match, {"stable", "exact"});
-    visit_enum(keys, "world", job.world, {"apart", "joined"});
-    visit_alignment(keys, job);
-    visit_conduct(keys, job);
-
-    keys.by_label("origins", job.origins, [&](const std::string& date) { parse_date(date, job.timezone); });
-    keys.by_label("shifts", job.shifts, [](const std::string& duration) { parse_duration(duration); });
-    keys.table("sources", [&](Keys& inner) { visit_sources(inner, job.sources); });
+    visit_options(keys, options::options_of(job));
+    check_time_keys(keys, job);
+    keys.table("sources", [&](Keys& inner) { visit_options(inner, options::options_of(job.sources)); });
     visit_each(keys, "input", job.inputs, [&](Keys& inner, Input& input) { visit_input(inner, input, job.timezone); });
     visit_each(keys, "metrics", job.metrics, visit_metrics);
     visit_each(keys, "step", job.steps, visit_step);

@@ -29,46 +29,36 @@ public:
 
     [[nodiscard]] const std::string& printed() const { return out_; }
 
-    void text(std::string_view key, std::string& value, Need need) override {
-        if (!value.empty() || need == Need::required) {
-            assign(key, toml_string(value));
-        }
-    }
-
-    void path(std::string_view key, std::string& value, Need need) override {
-        std::string absolute = value.empty() ? "" : std::filesystem::absolute(value).string();
-        text(key, absolute, need);
-    }
-
-    void texts(std::string_view key, std::vector<std::string>& values) override {
-        std::string list;
-        for (const std::string& value : values) {
-            list += (list.empty() ? "" : ", ") + toml_string(value);
-        }
-        if (!list.empty()) {
-            assign(key, '[' + list + ']');
-        }
-    }
-
-    void flag(std::string_view key, bool& value, bool usual) override {
-        if (value != usual) {
-            assign(key, value ? "true" : "false");
-        }
-    }
-
-    void choice(std::string_view key, std::size_t& index, Words words, std::optional<std::size_t> usual) override {
-        if (index != usual) {
-            assign(key, toml_string(std::string(words[index])));
-        }
-    }
-
-    void by_label(std::string_view key, std::map<std::string, std::string>& values,
-                  const std::function<void(const std::string&)>& /*check*/) override {
-        table(key, [&](Keys& inner) {
-            for (auto& [label, value] : values) {
-                inner.text(toml_string(label), value, Need::required);
+    void value(const Option& row) override {
+        using namespace options;
+        const std::string& key = row.name.key;
+        const auto text = [&](const std::string& value, bool needed = false) {
+            assign(key, toml_string(value), needed || !value.empty());
+        };
+        const auto list = [&](std::vector<std::string>* values) {
+            std::string items;
+            for (const std::string& value : *values) {
+                items += (items.empty() ? "" : ", ") + toml_string(value);
             }
-        });
+            assign(key, '[' + items + ']', !items.empty());
+        };
+        const auto labels = [&](ByLabel* values) {
+            out_ += values->empty() ? "" : fmt::format("\n[{}]\n", key);
+            for (const auto& [label, value] : *values) {
+                assign(toml_string(label), toml_string(value), true);
+            }
+        };
+        std::visit(
+            Overloaded{
+                list, labels, [](Bare) {}, [](const Parsed&) {}, [&](std::string* value) { text(*value); },
+                [&](bool* on) { assign(key, *on ? "true" : "false", *on != row.name.flag.starts_with("no-")); },
+                [&](const Word& word) { text(*word.value); },
+                [&](const Required& needed) { text(*needed.value, true); },
+                [&](const Choice& one) { text(one.index != one.usual ? std::string(one.words[one.index]) : ""); },
+                [&](const Path& path) {
+                    text(path.value->empty() ? "" : std::filesystem::absolute(*path.value).string(), path.required);
+                }},
+            row.target);
     }
 
     void table(std::string_view key, const std::function<void(Keys&)>& visit) override {
@@ -88,7 +78,9 @@ public:
     }
 
 private:
-    void assign(std::string_view key, std::string_view value) { out_ += fmt::format("{} = {}\n", key, value); }
+    void assign(std::string_view key, std::string_view value, bool shown) {
+        out_ += shown ? fmt::format("{} = {}\n", key, value) : "";
+    }
 
     std::string prefix_;
     std::string out_;

@@ -74,63 +74,77 @@ void TableReader::finish() const {
     const bool misplaced = !first->node->is_table() && top->knows(plain_spelling(first->typed_key));
     refuse(*first->node, fmt::format("'{}' is no key of {}; {}", first->typed_key, place(),
                                      misplaced ? "move it to the top of the file, above all tables."
-                                               : suggestion(first->typed_key, known_)));
+                                               : suggestion(first->typed_key, std::vector<std::string_view>(
+                                                                                  known_.begin(), known_.end()))));
 }
 
-void TableReader::text(std::string_view key, std::string& value, Need need) {
-    if (const toml::node* node = take(key, need)) {
-        value = text_of(*node, key);
-    }
+void TableReader::value(const Option& row) {
+    using namespace options;
+    const std::string& key = row.name.key;
+    const auto text = [&](std::string* value, bool required = false) {
+        if (const toml::node* node = take(key, required)) {
+            *value = text_of(*node, key);
+        }
+    };
+    const auto flag = [&](bool* value) {
+        const toml::node* node = take(key);
+        if (node != nullptr && !node->is_boolean()) {
+            refuse(*node, fmt::format("'{}' takes true or false, without quotes.", key));
+        }
+        *value = node != nullptr ? node->as_boolean()->get() : *value;
+    };
+    const auto list = [&](std::vector<std::string>* values) {
+        if (const toml::node* node = take(key)) {
+            for (const toml::node* element : elements_of(*node)) {
+                values->push_back(text_of(*element, key));
+            }
+        }
+    };
+    const auto word = [&](const Word& one) {
+        text(one.value);
+        check(key, [&](const std::string& typed) { *one.value = one.words[position_among(typed, one.words, key)]; });
+    };
+    std::visit(Overloaded{flag, list, word, [](Bare) {}, [](const Parsed&) {}, [&](std::string* value) { text(value); },
+                          [&](const Required& needed) { text(needed.value, true); },
+                          [&](const Path& path) {
+                              text(path.value, path.required);
+                              read_path(key, path);
+                          },
+                          [&](const Choice& choice) { read_choice(key, choice); },
+                          [&](ByLabel* values) { read_labels(key, *values); }},
+               row.target);
 }
 
-void TableReader::path(std::string_view key, std::string& value, Need need) {
-    text(key, value, need);
-    check(key, [&] {
+void TableReader::read_path(std::string_view key, const options::Path& path) {
+    check(key, [&](const std::string& value) {
         if (value.empty()) {
             fail<UsageError>("'{}' is empty; name a file or folder.", key);
         }
         if (value == "~" || value.starts_with("~/")) {
             fail<UsageError>("no shell expands the ~ in '{}'; write the home folder out.", value);
         }
-        value = (document_.folder / value).string();
+        *path.value = (document_.folder / value).string();
     });
 }
 
-void TableReader::texts(std::string_view key, std::vector<std::string>& values) {
+void TableReader::read_choice(std::string_view key, const options::Choice& choice) {
     if (const toml::node* node = take(key)) {
-        for (const toml::node* element : elements_of(*node)) {
-            values.push_back(text_of(*element, key));
-        }
+        const std::string typed = text_of(*node, key);
+        check_at(*node, [&] { choice.set(position_among(typed, choice.words, key)); });
+    } else if (choice.usual) {
+        choice.set(*choice.usual);
+    } else {
+        refuse(node_, fmt::format("{} needs the key '{}'; {}", place(), key, suggestion("", choice.words)));
     }
 }
 
-void TableReader::flag(std::string_view key, bool& value, bool usual) {
-    const toml::node* node = take(key);
-    if (node != nullptr && !node->is_boolean()) {
-        refuse(*node, fmt::format("'{}' takes true or false, without quotes.", key));
-    }
-    value = node != nullptr ? node->as_boolean()->get() : usual;
-}
-
-void TableReader::choice(std::string_view key, std::size_t& index, Words words, std::optional<std::size_t> usual) {
-    const toml::node* node = take(key);
-    if (node == nullptr && !usual) {
-        refuse(node_, fmt::format("{} needs the key '{}'; {}", place(), key, suggestion("", words)));
-    }
-    const std::string typed = node != nullptr ? text_of(*node, key) : "";
-    index = usual.value_or(0);
-    check(key, [&] { index = position_among(typed, words, key); });
-}
-
-void TableReader::by_label(std::string_view key, std::map<std::string, std::string>& values,
-                           const std::function<void(const std::string&)>& check) {
+void TableReader::read_labels(std::string_view key, options::ByLabel& values) {
     if (const toml::table* labels = take_table(key)) {
         for (const auto& [label, node] : *labels) {
             if (node.is_table()) {
                 refuse(node, "a label with a dot in it needs quotes.");
             }
-            const std::string& value = values[std::string(label.str())] = text_of(node, label.str());
-            check_at(node, [&] { check(value); });
+            values[std::string(label.str())] = text_of(node, label.str());
         }
     }
 }
@@ -156,9 +170,18 @@ void TableReader::tables(std::string_view key, std::size_t /*count*/, const Visi
     }
 }
 
-void TableReader::check(std::string_view key, const std::function<void()>& test) {
-    if (const auto entry = entries_.find(key); entry != entries_.end()) {
-        check_at(*entry->second.node, test);
+void TableReader::check(std::string_view key, const Test& test) {
+    const auto entry = entries_.find(key);
+    if (entry == entries_.end()) {
+        return;
+    }
+    const auto test_one = [&](const toml::node& node) {
+        check_at(node, [&] { test(node.is_array() ? "" : text_of(node, key)); });
+    };
+    if (const toml::table* labels = entry->second.node->as_table()) {
+        std::for_each(labels->begin(), labels->end(), [&](const auto& label) { test_one(label.second); });
+    } else {
+        test_one(*entry->second.node);
     }
 }
 
@@ -171,12 +194,12 @@ void TableReader::check_all(const std::function<void()>& test) {
     }
 }
 
-const toml::node* TableReader::take(std::string_view key, Need need) {
-    known_.push_back(key);
+const toml::node* TableReader::take(std::string_view key, bool required) {
+    known_.emplace_back(key);
     if (const auto entry = entries_.find(key); entry != entries_.end()) {
         return entry->second.node;
     }
-    if (need == Need::optional) {
+    if (!required) {
         return nullptr;
     }
     for (const auto& [plain, entry] : entries_) {

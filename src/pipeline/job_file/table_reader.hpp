@@ -29,16 +29,10 @@ public:
     /// Refuses keys that nothing has asked for.
     void finish() const;
 
-    void text(std::string_view key, std::string& value, Need need) override;
-    void path(std::string_view key, std::string& value, Need need) override;
-    void texts(std::string_view key, std::vector<std::string>& values) override;
-    void flag(std::string_view key, bool& value, bool usual) override;
-    void choice(std::string_view key, std::size_t& index, Words words, std::optional<std::size_t> usual) override;
-    void by_label(std::string_view key, std::map<std::string, std::string>& values,
-                  const std::function<void(const std::string&)>& check) override;
+    void value(const Option& row) override;
     void table(std::string_view key, const std::function<void(Keys&)>& visit) override;
     void tables(std::string_view key, std::size_t count, const VisitNth& visit) override;
-    void check(std::string_view key, const std::function<void()>& test) override;
+    void check(std::string_view key, const Test& test) override;
     void check_all(const std::function<void()>& test) override;
 
 private:
@@ -48,7 +42,10 @@ private:
     };
 
     /// Makes the key known. Null if the table lacks it.
-    const toml::node* take(std::string_view key, Need need = Need::optional);
+    const toml::node* take(std::string_view key, bool required = false);
+    void read_path(std::string_view key, const options::Path& path);
+    void read_choice(std::string_view key, const options::Choice& choice);
+    void read_labels(std::string_view key, options::ByLabel& values);
     const toml::table* take_table(std::string_view key);
     [[nodiscard]] bool knows(std::string_view key) const;
     [[nodiscard]] std::string text_of(const toml::node& node, std::string_view key) const;
@@ -64,7 +61,7 @@ private:
     std::string title_;
     const TableReader* parent_;
     std::map<std::string, Entry, std::less<>> entries_; // by plain spelling
-    std::vector<std::string_view> known_;
+    std::vector<std::string> known_;
 };
 
 } // namespace froom::pipeline::file
