@@ -64,11 +64,11 @@ Result dispatch(const Ranks& ranks, const std::vector<std::string>& arguments) {
     }
 }
 
-int report(const std::exception& error, bool speaks) {
+int report(const std::exception& error, bool speaks, int exit_code = failed) {
     if (speaks && *error.what() != '\0') {
         std::cerr << "froom-mpi: error: " + std::string(error.what()) + '\n';
     }
-    return dynamic_cast<const UsageError*>(&error) != nullptr ? wrong_usage : failed;
+    return exit_code;
 }
 
 int run_on(const Ranks& ranks, const std::vector<std::string>& arguments) {
@@ -78,6 +78,8 @@ int run_on(const Ranks& ranks, const std::vector<std::string>& arguments) {
             throw Error("cannot write to standard output.");
         }
         return result.incomplete ? incomplete : done;
+    } catch (const UsageError& error) {
+        return report(error, ranks.is_root(), wrong_usage);
     } catch (const std::exception& error) {
         return report(error, ranks.is_root());
     }
@@ -103,6 +105,8 @@ int main(int argc, char** argv) {
         const auto ranks = froom::Ranks::launched();
         froom::app::handle_signals();
         return froom::app::run_on(ranks, {argv + 1, argv + argc});
+    } catch (const froom::UsageError& error) {
+        return froom::app::report(error, true, froom::app::wrong_usage);
     } catch (const std::exception& error) {
         return froom::app::report(error, true);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The table of events. Decoding, encoding, remapping and libotf2's callbacks all follow from these two lists, so a
+// The table of events. Decoding, encoding, remapping and libotf2's callbacks all follow from these lists, so a
 // new OTF2 event costs one row.
 
 // clang-format off
@@ -65,10 +65,13 @@
     ROW(bytes_request, number(c64)) \
     ROW(bytes_result, number(c64)) \
     ROW(program_name, ref(Kind::string)) \
-    ROW(exit_status, number(s64))
+    ROW(exit_status, number(s64)) \
+    ROW(message_id, number(c64))
 
 /// ROW(record id, OTF2's name, layout, fields in file order).
-#define FROOM_EVENTS(ROW) \
+#define FROOM_EVENTS(ROW) FROOM_EVENTS_OF_3_0(ROW) FROOM_EVENTS_OF_3_2(ROW)
+
+#define FROOM_EVENTS_OF_3_0(ROW) \
     ROW(10, BufferFlush, sized, stop_time) \
     ROW(11, MeasurementOnOff, sized, measurement_mode) \
     ROW(12, Enter, bare, region) \
@@ -148,5 +151,12 @@
     ROW(86, NonBlockingCollectiveComplete, sized, collective_op, communicator, root, size_sent, size_received, request_id) \
     ROW(87, CommCreate, sized, communicator) \
     ROW(88, CommDestroy, sized, communicator)
+
+/// A probe's `message_id` is UNDEFINED unless it takes the message, as MPI_Mprobe does.
+#define FROOM_EVENTS_OF_3_2(ROW) \
+    ROW(89, MpiProbe, sized, sender, communicator, msg_tag, message_id) \
+    ROW(90, MpiMrecv, sized, message_id, msg_length) \
+    ROW(91, MpiImrecvRequest, sized, message_id, request_id) \
+    ROW(92, MpiImrecv, sized, request_id, msg_length)
 
 // clang-format on

@@ -75,6 +75,12 @@ struct Extent {
     }
 };
 
+struct StoredEvents;
+struct Translation;
+
+/// Gives the translation that takes the place of another.
+using Retranslate = std::function<std::shared_ptr<const Translation>(const std::shared_ptr<const Translation>&)>;
+
 /// The events of one location. They can be read any number of times, and their time never steps back.
 class EventSource : public Interface {
 public:
@@ -83,6 +89,16 @@ public:
     [[nodiscard]] virtual Extent extent(Pass& pass) const;
     /// The time of the first event, if there is one.
     [[nodiscard]] virtual std::optional<Ticks> first_time(Pass& pass) const;
+
+    /// Throws now, if it is cheap to find, the Damage that a long job would meet late.
+    virtual void check_early() const {}
+    /// The event file, if no more than a translation changes its events. They can then be copied or linked.
+    [[nodiscard]] virtual const StoredEvents* stored() const { return nullptr; }
+    /// The same events under another translation, which costs less than a stage. Null if the source does not end in
+    /// one.
+    [[nodiscard]] virtual std::shared_ptr<const EventSource> retranslated(const Retranslate& /*change*/) const {
+        return nullptr;
+    }
 };
 
 /// Calls `visit(event)` for each event.

@@ -28,6 +28,10 @@ public:
         return time ? std::optional(translation_->time(*time)) : std::nullopt;
     }
 
+    [[nodiscard]] std::shared_ptr<const EventSource> retranslated(const Retranslate& change) const override {
+        return translated(source_, change(translation_), location_);
+    }
+
 private:
     std::shared_ptr<const EventSource> source_;
     std::shared_ptr<const Translation> translation_;

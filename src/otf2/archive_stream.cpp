@@ -61,35 +61,8 @@ void and_then(Work work, After after) {
 
 } // namespace
 
-bool ArchiveStream::has_event_file() const {
-    if (!files_.event_bytes && files_.declared_events != 0) {
-        throw Damage(fmt::format("{} is missing, though its location declares {}.", access_->layout.events(files_.id),
-                                 counted(files_.declared_events, "event")),
-                     empty_location_remedy);
-    }
-    return files_.event_bytes.has_value();
-}
-
-ChunkFile ArchiveStream::event_file(io::Folder* via) const {
-    return {access_->layout.events(files_.id), *files_.event_bytes, access_->layout.event_chunk, via};
-}
-
-LocalDefinitions ArchiveStream::local_definitions(io::Folder* via) const {
-    const ArchiveLayout& layout = access_->layout;
-    if (files_.definition_bytes) {
-        ChunkFile file(layout.local_definitions(files_.id), *files_.definition_bytes, layout.definition_chunk, via);
-        return read_local_definitions(file);
-    }
-    if (files_.expects_definitions && files_.event_bytes > header_size + trailer_size) {
-        throw Damage(layout.local_definitions(files_.id) +
-                         " is missing, while other locations have theirs; without it, regions would be mislabelled.",
-                     empty_location_remedy);
-    }
-    return {};
-}
-
 void ArchiveStream::read(EventSink& sink, Pass& pass) const {
-    if (!access_->salvage) {
+    if (!stored_.access->salvage) {
         read_until_damage(sink, pass);
         return;
     }
@@ -97,49 +70,53 @@ void ArchiveStream::read(EventSink& sink, Pass& pass) const {
     try {
         read_until_damage(closer, pass);
     } catch (const Damage& damage) {
-        pass.findings.note(Severity::loss, access_->translation->label,
+        pass.findings.note(Severity::loss, stored_.translation->label,
                            fmt::format("{} {}", damage.cause(), closer.close_all()));
     }
 }
 
 void ArchiveStream::read_until_damage(EventSink& sink, Pass& pass) const {
-    if (access_->use_library || !access_->layout.plain_files) {
+    if (stored_.access->use_library || !stored_.access->layout.plain_files) {
         read_through_library(sink, pass);
         return;
     }
-    if (!has_event_file()) {
+    if (!stored_.has_event_file()) {
         return;
     }
-    const LocalDefinitions local = local_definitions();
-    ChunkFile file = event_file();
-    EventReader reader(file, local, pass, access_->salvage);
-    Translator translator(*access_->translation, files_.id);
+    const LocalDefinitions local = stored_.local_definitions();
+    ChunkFile file = stored_.event_file();
+    EventReader reader(file, local, pass, stored_.access->salvage);
+    Translator translator(*stored_.translation, stored_.files.id);
     and_then([&] { TranslatingReader(reader, translator).deliver(sink); },
              [&] {
-                 reader.report(pass.findings, access_->translation->label);
+                 reader.report(pass.findings, stored_.translation->label);
                  translator.report(pass.findings);
              });
 }
 
 void ArchiveStream::read_through_library(EventSink& sink, Pass& pass) const {
-    TranslatingSink translating(*access_->translation, files_.id, sink);
+    TranslatingSink translating(*stored_.translation, stored_.files.id, sink);
     const auto deliver = [&](std::uint64_t most) {
-        and_then([&] { read_with_library(access_->layout, files_, most, translating, pass); },
+        and_then([&] { read_with_library(stored_.access->layout, stored_.files, most, translating, pass); },
                  [&] { translating.translator.report(pass.findings); });
     };
-    if (!access_->layout.plain_files) {
+    if (!stored_.access->layout.plain_files) {
         deliver(undefined64);
-    } else if (has_event_file()) {
+    } else if (stored_.has_event_file()) {
         // Our reader finds out how far the file is sound, and libotf2 reads that far.
-        const LocalDefinitions local = local_definitions();
-        ChunkFile file = event_file();
-        EventReader scout(file, local, pass, access_->salvage);
+        const LocalDefinitions local = stored_.local_definitions();
+        ChunkFile file = stored_.event_file();
+        EventReader scout(file, local, pass, stored_.access->salvage);
         const auto walk = [&] {
             for (Event event; scout.next(event);) {
+                if (event.type > library_event_types.back()) {
+                    fail("{} holds an {} event, which libotf2 {} does not know.\n  Leave out --reader libotf2.",
+                         stored_.access->layout.events(stored_.files.id), event.spec().name, OTF2_VERSION);
+                }
             }
         };
         and_then(walk, [&] {
-            scout.report(pass.findings, access_->translation->label);
+            scout.report(pass.findings, stored_.translation->label);
             if (scout.events() != 0) {
                 deliver(scout.events());
             }
@@ -147,26 +124,11 @@ void ArchiveStream::read_through_library(EventSink& sink, Pass& pass) const {
     }
 }
 
-Extent ArchiveStream::peek(const LocalDefinitions& local) const {
-    Pass unseen;
-    ChunkFile file = event_file();
-    EventReader reader(file, local, unseen, false);
-    Extent found;
-    for (Event event; reader.next(event);) {
-        found.include(event);
-        if (found.events == 1) {
-            reader.skip_to_last_chunk();
-        }
-    }
-    found.events = reader.events();
-    return found;
-}
-
 Extent ArchiveStream::extent(Pass& pass) const {
     try {
-        if (access_->layout.plain_files) {
-            Extent found = has_event_file() ? peek(local_definitions()) : Extent();
-            found.span = access_->translation->time(found.span);
+        if (stored_.access->layout.plain_files) {
+            Extent found = stored_.has_event_file() ? stored_.peek(stored_.local_definitions()) : Extent();
+            found.span = stored_.translation->time(found.span);
             return found;
         }
     } catch (const Damage&) {
@@ -177,35 +139,39 @@ Extent ArchiveStream::extent(Pass& pass) const {
 
 void ArchiveStream::check_early() const {
     constexpr std::uint64_t large = 64U << 20U;
-    if (access_->salvage || !access_->layout.plain_files || !has_event_file()) {
+    if (stored_.access->salvage || !stored_.access->layout.plain_files || !stored_.has_event_file()) {
         return;
     }
-    if (files_.definition_bytes.value_or(0) < header_size) {
-        static_cast<void>(local_definitions());
+    if (stored_.files.definition_bytes.value_or(0) < header_size) {
+        static_cast<void>(stored_.local_definitions());
     }
-    if (*files_.event_bytes < header_size || *files_.event_bytes > large) {
+    if (*stored_.files.event_bytes < header_size || *stored_.files.event_bytes > large) {
         Pass unseen;
         static_cast<void>(extent(unseen));
     }
 }
 
-std::optional<Extent> ArchiveStream::copy_to(const std::string& path, std::uint64_t chunk_size, OpenFolders& folders,
-                                             Pass& pass) const {
-    if (access_->use_library || !access_->layout.plain_files || !files_.event_bytes) {
+std::shared_ptr<const EventSource> ArchiveStream::retranslated(const Retranslate& change) const {
+    return std::make_shared<ArchiveStream>(StoredEvents{stored_.access, change(stored_.translation), stored_.files});
+}
+
+std::optional<Extent> copy_events(const StoredEvents& stored, const std::string& path, std::uint64_t chunk_size,
+                                  OpenFolders& folders, Pass& pass) {
+    if (stored.access->use_library || !stored.access->layout.plain_files || !stored.files.event_bytes) {
         return std::nullopt;
     }
     try {
-        const LocalDefinitions local = local_definitions(&folders.input);
-        ChunkFile file = event_file(&folders.input);
-        EventReader reader(file, local, pass, access_->salvage);
-        Translator translator(*access_->translation, files_.id);
+        const LocalDefinitions local = stored.local_definitions(&folders.input);
+        ChunkFile file = stored.event_file(&folders.input);
+        EventReader reader(file, local, pass, stored.access->salvage);
+        Translator translator(*stored.translation, stored.files.id);
         EventWriter writer(path, chunk_size, &folders.output);
         fused_copy(reader, translator, writer);
-        reader.report(pass.findings, access_->translation->label);
+        reader.report(pass.findings, stored.translation->label);
         translator.report(pass.findings);
         return writer.finish();
     } catch (const Damage&) {
-        if (!access_->salvage) {
+        if (!stored.access->salvage) {
             throw;
         }
         // Only the general path knows which regions are open.
@@ -222,8 +188,8 @@ Extent write_location(const EventSource& events, const ArchiveLayout& layout, st
     definitions.close();
 
     const std::string path = layout.events(location);
-    if (const auto* stream = dynamic_cast<const ArchiveStream*>(&events)) {
-        if (const auto extent = stream->copy_to(path, layout.event_chunk, folders, pass)) {
+    if (const StoredEvents* stored = events.stored()) {
+        if (const auto extent = copy_events(*stored, path, layout.event_chunk, folders, pass)) {
             return *extent;
         }
     }

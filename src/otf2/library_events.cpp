@@ -85,7 +85,7 @@ auto event_callbacks() {
     OTF2_EvtReaderCallbacks_SetUnknownCallback(callbacks.get(), on_unknown_event);
 #define FROOM_ROW(ID, NAME, ...)                                                                                       \
     OTF2_EvtReaderCallbacks_Set##NAME##Callback(callbacks.get(), on_event<EventType::NAME>);
-    FROOM_EVENTS(FROOM_ROW)
+    FROOM_LIBRARY_EVENTS(FROOM_ROW)
 #undef FROOM_ROW
     return callbacks;
 }

@@ -63,22 +63,22 @@ void Linker::learn(const Translation& translation) {
     }
 }
 
-const char* Linker::obstacle(const ArchiveStream* stream) {
-    if (stream == nullptr) {
+const char* Linker::obstacle(const StoredEvents* stored) {
+    if (stored == nullptr) {
         return "locations rewritten, not linked, since an operator changes them or they are not OTF2";
     }
-    const ArchiveAccess& access = stream->access();
-    learn(*access.translation);
+    const ArchiveAccess& access = *stored->access;
+    learn(*stored->translation);
     if (!access.layout.plain_files || access.layout.event_chunk != output_.event_chunk) {
         return "locations rewritten, not linked, since their chunk size is not that of the other inputs";
     }
-    if (access.translation->shifts_ranks()) {
+    if (stored->translation->shifts_ranks()) {
         return "locations rewritten, not linked, since the ranks in their events shift";
     }
     if (!changed_[index_of(Kind::io_paradigm)].empty()) {
         return "locations rewritten, not linked, since their I/O paradigm ids change";
     }
-    const std::uint64_t worthwhile = std::clamp(stream->files().event_bytes.value_or(0), small_tables, huge_tables);
+    const std::uint64_t worthwhile = std::clamp(stored->files.event_bytes.value_or(0), small_tables, huge_tables);
     return changed_count_ * usual_pair_bytes > worthwhile ? tables_too_large : nullptr;
 }
 
@@ -106,22 +106,22 @@ LocalDefinitions Linker::compose_tables(const LocalDefinitions& local) const {
 
 std::optional<Extent> Linker::link(const EventSource& events, const std::string& label, std::uint64_t location,
                                    Pass& pass) {
-    const auto* stream = dynamic_cast<const ArchiveStream*>(&events);
+    const StoredEvents* stored = events.stored();
     const auto decline = [&](const char* reason) {
         pass.findings.count(Severity::notice, label, reason, 1);
         return std::nullopt;
     };
-    if (const char* reason = obstacle(stream)) {
+    if (const char* reason = obstacle(stored)) {
         return decline(reason);
     }
-    if (!stream->files().event_bytes) {
+    if (!stored->files.event_bytes) {
         return std::nullopt;
     }
     LocalDefinitions local;
     Extent extent;
     try {
-        local = stream->local_definitions();
-        extent = stream->peek({});
+        local = stored->local_definitions();
+        extent = stored->peek({});
     } catch (const Damage&) {
         return decline("locations rewritten, not linked, since they are damaged"); // which refuses or salvages them
     }
@@ -141,11 +141,11 @@ std::optional<Extent> Linker::link(const EventSource& events, const std::string&
     definitions.write(bytes.data(), bytes.size());
     definitions.close();
 
-    const std::string source = stream->access().layout.events(stream->files().id);
+    const std::string source = stored->access->layout.events(stored->files.id);
     if (io::link_file(source, output_.events(location)) == io::Shared::copied) {
         pass.findings.count(Severity::notice, label, "event files copied, since the file system cannot link them", 1);
     }
-    pass.advance(*stream->files().event_bytes);
+    pass.advance(*stored->files.event_bytes);
     return extent;
 }
 

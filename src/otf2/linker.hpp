@@ -1,6 +1,6 @@
 #pragma once
 
-#include "otf2/archive_stream.hpp"
+#include "otf2/stored_events.hpp"
 
 namespace froom::otf2 {
 
@@ -18,7 +18,7 @@ public:
 
 private:
     /// Null if the stream can be linked.
-    const char* obstacle(const ArchiveStream* stream);
+    const char* obstacle(const StoredEvents* stored);
     void learn(const Translation& translation);
     [[nodiscard]] LocalDefinitions compose_tables(const LocalDefinitions& local) const;
 

@@ -59,8 +59,10 @@ void write_event(OTF2_EvtWriter* writer, const Event& event) {
     case EventType::NAME:                                                                                              \
         code = write_with(OTF2_EvtWriter_##NAME, writer, list.get(), event);                                           \
         break;
-        FROOM_EVENTS(FROOM_ROW)
+        FROOM_LIBRARY_EVENTS(FROOM_ROW)
 #undef FROOM_ROW
+    default:
+        break;
     }
     ASSERT_EQ(code, OTF2_SUCCESS);
 }
@@ -158,7 +160,7 @@ TEST_P(Codec, ReadsWhatLibotf2Writes) {
         RandomEvents(GetParam(), undefined32).stream(events_of_three_chunks, GetParam() == 0 ? 0 : 1ULL << 63U);
     std::set<EventType> types;
     std::for_each(events.begin(), events.end(), [&](const Event& event) { types.insert(event.type); });
-    ASSERT_EQ(types.size(), 79U);
+    ASSERT_EQ(types.size(), library_event_types.size());
     const ArchiveLayout layout = written_by_libotf2(scratch / "run", events, 0);
     ASSERT_GT(files_in(layout).event_bytes, 2 * small_chunk);
     expect_same(read_by_us(layout), events);
@@ -170,6 +172,11 @@ TEST_P(Codec, WritesWhatLibotf2Reads) {
     const ArchiveLayout layout = written_by_us(scratch / "run", events);
     ASSERT_GT(files_in(layout).event_bytes, 2 * small_chunk);
     expect_same(read_by_libotf2(layout), events);
+}
+
+TEST_P(Codec, ReadsBackTheEventsThatLibotf2MayNotKnow) {
+    const auto events = RandomEvents(GetParam() + 150, undefined32, all_event_types).stream(5'000, 0);
+    expect_same(read_by_us(written_by_us(scratch / "run", events)), events);
 }
 
 TEST_P(Codec, AppliesTablesAndOffsetsAsLibotf2Does) {
@@ -189,14 +196,15 @@ TEST_P(Codec, FusedLoopAndRunsWriteTheBytesOfTheGeneralPath) {
     translation->ids.fill(IdMap({}, new_ids));
     translation->ids[index_of(Kind::io_paradigm)] = IdMap({}, {3, 2, 1});
     translation->time = TimeMap(1ULL << 54U, 7, 1'000'000'007, GetParam() % 2 == 0 ? 1'000'000'007 : 2'500'000'001);
-    const ArchiveStream stream(std::make_shared<ArchiveAccess>(ArchiveAccess{layout, translation}), files_in(layout));
+    const ArchiveStream stream({std::make_shared<ArchiveAccess>(ArchiveAccess{layout}), translation, files_in(layout)});
 
     Pass fused;
     OpenFolders folders;
-    ASSERT_EQ(stream.copy_to(scratch / "fused.evt", small_chunk, folders, fused).value().events, events.size());
+    ASSERT_EQ(copy_events(*stream.stored(), scratch / "fused.evt", small_chunk, folders, fused).value().events,
+              events.size());
     Pass general;
     EventWriter writer(scratch / "general.evt", small_chunk);
-    Translator translator(*translation, stream.files().id);
+    Translator translator(*translation, 0);
     for (Event event : read_by_us(layout)) {
         translator.translate(event);
         writer.put(event);

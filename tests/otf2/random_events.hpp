@@ -1,24 +1,24 @@
 #pragma once
 
-#include "model/event.hpp"
+#include "otf2/library_events.hpp"
 
 #include <random>
 
 namespace froom::test {
 
-/// Events of every type, with numbers of every width and the extremes of each.
+/// Events of every type given, with numbers of every width and the extremes of each.
 class RandomEvents {
 public:
     /// References are below `ids`, or UNDEFINED.
-    RandomEvents(unsigned seed, std::uint64_t ids) : random_(seed), ids_(ids) {}
+    RandomEvents(unsigned seed, std::uint64_t ids, std::span<const EventType> types = otf2::library_event_types)
+        : random_(seed), ids_(ids), types_(types) {}
 
     std::vector<Event> stream(std::size_t count, Ticks start) {
         std::vector<Event> events;
         for (Ticks time = start; events.size() < count; time += below(3) * below(1000)) {
             // Half are Enter and Leave, so that the fused loop meets the ends of chunks.
             const EventType region_event = below(2) == 0 ? EventType::Enter : EventType::Leave;
-            events.push_back(
-                event(below(2) == 0 ? region_event : all_event_types.at(below(all_event_types.size())), time));
+            events.push_back(event(below(2) == 0 ? region_event : types_[below(types_.size())], time));
         }
         return events;
     }
@@ -70,6 +70,7 @@ private:
 
     std::mt19937_64 random_;
     std::uint64_t ids_;
+    std::span<const EventType> types_;
 };
 
 } // namespace froom::test

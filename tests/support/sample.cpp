@@ -167,11 +167,13 @@ Sample Sample::read(const std::string& path) {
         std::iota(positions.begin(), positions.end(), 0U);
         same_ids->ids[kind] = IdMap(archive.ids[kind], positions);
     }
-    const auto access = std::make_shared<otf2::ArchiveAccess>(otf2::ArchiveAccess{archive.layout, same_ids});
+    const auto access = std::make_shared<otf2::ArchiveAccess>(otf2::ArchiveAccess{archive.layout});
     Sample sample;
     for (std::uint64_t id = 0; id < archive.definitions.locations.size(); ++id) {
-        const otf2::ArchiveStream stream(access, {id, 1, io::file_size(archive.layout.events(id)),
-                                                  io::file_size(archive.layout.local_definitions(id))});
+        const otf2::ArchiveStream stream(
+            {access,
+             same_ids,
+             {id, 1, io::file_size(archive.layout.events(id)), io::file_size(archive.layout.local_definitions(id))}});
         auto& list = sample.events.emplace_back();
         for_each_event(stream, pass, [&](const Event& event) { list.push_back(event); });
     }

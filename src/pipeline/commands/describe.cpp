@@ -6,7 +6,7 @@
 #include "model/hosts.hpp"
 #include "model/text.hpp"
 #include "model/time_text.hpp"
-#include "otf2/archive_stream.hpp"
+#include "otf2/stored_events.hpp"
 #include "pipeline/commands/account.hpp"
 #include "pipeline/commands/account_json.hpp"
 
@@ -33,9 +33,8 @@ struct Description {
 std::vector<std::uint64_t> sizes_on_disk(parallel::World& world, const Opened& opened) {
     std::vector<std::uint64_t> sizes(opened.inputs.size());
     for (const Stream& stream : opened.trace.streams) {
-        if (const auto* archive = dynamic_cast<const otf2::ArchiveStream*>(stream.events.get())) {
-            sizes[index_of(stream.input)] +=
-                archive->files().event_bytes.value_or(0) + archive->files().definition_bytes.value_or(0);
+        if (const StoredEvents* stored = stream.events->stored()) {
+            sizes[index_of(stream.input)] += stored->bytes();
         }
     }
     for (std::size_t input = 0; input < sizes.size() && world.is_root(); ++input) {

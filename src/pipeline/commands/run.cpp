@@ -1,9 +1,9 @@
 #include "froom/froom.hpp"
 
 #include "analysis/spans.hpp"
+#include "io/file.hpp"
 #include "model/error.hpp"
 #include "operators/join_worlds.hpp"
-#include "otf2/archive_stream.hpp"
 #include "pipeline/commands/outputs.hpp"
 #include "pipeline/engine/align.hpp"
 #include "pipeline/engine/attach_metrics.hpp"
@@ -46,7 +46,9 @@ private:
         if (!job_.inputs.empty()) {
             Opened opened = open_inputs(session_, job_, std::move(inputs), side_files_);
             if (!has_steps(job_)) { // a step may drop the location
-                check_early(opened.trace);
+                for (const Stream& stream : opened.trace.streams) {
+                    stream.events->check_early();
+                }
             }
             session_.phase("align");
             account_.alignment = align_inputs(session_, job_, opened).name();
@@ -65,14 +67,6 @@ private:
         account_.unified = trace.definitions.counts();
         load_ = {trace.streams.size(), own_bytes(trace)};
         return trace;
-    }
-
-    static void check_early(const Trace& trace) {
-        for (const Stream& stream : trace.streams) {
-            if (const auto* archive = dynamic_cast<const otf2::ArchiveStream*>(stream.events.get())) {
-                archive->check_early();
-            }
-        }
     }
 
     void transform(Trace& trace) {

@@ -145,15 +145,15 @@ void assign_locations(parallel::World& world, const Job& job, const std::vector<
     for (Task& task : tasks) {
         auto& access = archives[{task.input, task.unread}];
         if (!access) {
-            access = std::make_shared<otf2::ArchiveAccess>(
-                otf2::ArchiveAccess{*opened.inputs[task.input].layout, opened.translations.at(task.input),
-                                    job.reader == Reader::libotf2, job.salvage || task.unread});
+            access = std::make_shared<otf2::ArchiveAccess>(otf2::ArchiveAccess{
+                *opened.inputs[task.input].layout, job.reader == Reader::libotf2, job.salvage || task.unread});
         }
-        if ((*access->translation)[Kind::location](task.files.id) != task.location.id) {
+        const auto& translation = opened.translations.at(task.input);
+        if ((*translation)[Kind::location](task.files.id) != task.location.id) {
             task.files = {task.files.id}; // the id is defined again, and the events belong to the last definition
         }
         streams.push_back({task.location, InputIndex{task.input}, bytes_of(task, opened),
-                           std::make_shared<otf2::ArchiveStream>(access, task.files)});
+                           std::make_shared<otf2::ArchiveStream>(StoredEvents{access, translation, task.files})});
     }
     for (const Stream& stream : holdings.pinned) {
         const auto& translation = opened.translations.at(static_cast<std::uint32_t>(stream.input));

@@ -1,5 +1,6 @@
 #include "pipeline/engine/write_archive.hpp"
 
+#include "otf2/archive_stream.hpp"
 #include "otf2/definition_writer.hpp"
 #include "otf2/linker.hpp"
 #include "pipeline/engine/provenance.hpp"
@@ -27,8 +28,8 @@ std::uint64_t commonest_chunk_size(parallel::World& world, const Trace& trace) {
     using Bytes = std::map<std::uint64_t, std::uint64_t>;
     Bytes by_size;
     for (const Stream& stream : trace.streams) {
-        if (const auto* archive = dynamic_cast<const otf2::ArchiveStream*>(stream.events.get())) {
-            by_size[archive->access().layout.event_chunk] += stream.bytes;
+        if (const StoredEvents* stored = stream.events->stored()) {
+            by_size[stored->access->layout.event_chunk] += stream.bytes;
         }
     }
     by_size = world.all_reduce(std::move(by_size), [](Bytes& into, const Bytes& next) {

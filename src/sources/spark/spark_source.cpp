@@ -100,13 +100,15 @@ Trace read_spark_log(const Request& request, Pass& pass) {
     for (const std::string& file : files) {
         try {
             spark::read_file(file, pass, application, log);
-        } catch (const Damage& damage) {
+        } catch (const CutShort& damage) {
             // That is how the log of a running or killed application ends.
-            if (dynamic_cast<const CutShort*>(&damage) != nullptr && &file == &files.back()) {
+            if (&file == &files.back()) {
                 log.count(Severity::warning, "last lines that are cut short, skipped");
             } else {
                 log.survive(damage);
             }
+        } catch (const Damage& damage) {
+            log.survive(damage);
         }
     }
     return application.finish();
