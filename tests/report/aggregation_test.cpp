@@ -1,5 +1,5 @@
-#include "sinks/report/aggregation.hpp"
-#include "sinks/report/slicing.hpp"
+#include "analysis/phases/aggregation.hpp"
+#include "analysis/phases/slicing.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 #include <numeric>
 #include <random>
 
-namespace froom::sinks::report {
+namespace froom::analysis::phases {
 namespace {
 
 using Model = std::vector<std::vector<double>>;
@@ -169,4 +169,4 @@ TEST(Aggregation, KeepsAGapInOnePiece) {
 }
 
 } // namespace
-} // namespace froom::sinks::report
+} // namespace froom::analysis::phases

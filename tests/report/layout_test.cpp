@@ -1,4 +1,4 @@
-#include "sinks/report/layout.hpp"
+#include "sinks/report/names.hpp"
 #include "support/sample.hpp"
 
 #include <gmock/gmock.h>

@@ -1,11 +1,11 @@
-#include "sinks/report/orderless_sum.hpp"
+#include "analysis/overview/orderless_sum.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 namespace {
 
 TEST(OrderlessSum, GivesTheSameBitsInAnyOrderAndGrouping) {
@@ -39,4 +39,4 @@ TEST(OrderlessSum, GivesTheSameBitsInAnyOrderAndGrouping) {
 }
 
 } // namespace
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

@@ -1,11 +1,11 @@
-#include "sinks/report/topology.hpp"
+#include "analysis/topology/topology.hpp"
 
 #include <gmock/gmock.h>
 
 #include <numeric>
 #include <random>
 
-namespace froom::sinks::report {
+namespace froom::analysis::topology {
 namespace {
 
 using Links = std::vector<Link>;
@@ -169,4 +169,4 @@ TEST(Topology, IgnoresRepeatsAndMessagesToOneself) {
 }
 
 } // namespace
-} // namespace froom::sinks::report
+} // namespace froom::analysis::topology

@@ -5,8 +5,7 @@
 #include "model/time_text.hpp"
 #include "sinks/report/json.hpp"
 #include "sinks/report/page.hpp"
-#include "sinks/report/picture_json.hpp"
-#include "sinks/report/reading.hpp"
+#include "sinks/report/panels.hpp"
 
 namespace froom::sinks {
 namespace report {
@@ -15,8 +14,8 @@ namespace {
 /// The other panels have bounds of their own, which add up to less than 4 MB. The timeline gets what they leave.
 constexpr std::size_t most_page_bytes = 4'950'000;
 
-std::string inputs_json(const Reading& reading, const Trace& trace, const Names& names) {
-    const Lanes& lanes = reading.lanes;
+std::string inputs_json(const Overview& overview, const Trace& trace, const Names& names) {
+    const Lanes& lanes = overview.lanes;
     std::vector<std::uint64_t> locations(lanes.count());
     std::vector<std::set<Ref<SystemTreeNode>>> hosts(lanes.count());
     for (std::size_t id = 0; id < trace.definitions.locations.size(); ++id) {
@@ -30,14 +29,14 @@ std::string inputs_json(const Reading& reading, const Trace& trace, const Names&
         const std::size_t count = lanes.inputs_in(lane);
         Extent extent;
         for (std::size_t input = first; input < first + count; ++input) {
-            extent.include(reading.extents.at(input));
+            extent.include(overview.extents.at(input));
         }
         const std::string label =
             count == 1 ? trace.labels[first] : trace.labels[first] + " – " + trace.labels[first + count - 1];
         const std::string span = extent.span.empty()
                                      ? "null"
-                                     : fmt::format("[{:.9g},{:.9g}]", reading.axis.seconds_at(extent.span.first),
-                                                   reading.axis.seconds_at(extent.span.last));
+                                     : fmt::format("[{:.9g},{:.9g}]", overview.axis.seconds_at(extent.span.first),
+                                                   overview.axis.seconds_at(extent.span.last));
         hosts[lane].erase(Ref<SystemTreeNode>());
         inputs.push_back(fmt::format(R"({{"label":{},"inputs":{},"span":{},"events":{},"locations":{},"hosts":{}}})",
                                      script_text(label, 100), count, span, extent.events, locations[lane],
@@ -47,35 +46,33 @@ std::string inputs_json(const Reading& reading, const Trace& trace, const Names&
 }
 
 /// The wall-clock time of the first event, or null.
-std::string start_json(const Reading& reading, const Clock& clock) {
-    const auto start = clock.covering(reading.span).wall_clock();
+std::string start_json(const Overview& overview, const Clock& clock) {
+    const auto start = clock.covering(overview.span).wall_clock();
     return start ? json_text(format_date(*start)) : "null";
 }
 
 /// Collective: the page's data, on the root.
 std::string data_json(Context context, const Trace& trace, const std::string& title) {
-    Reading reading(context, trace);
-    const Picture picture = reading.timeline.finish(context.world);
-    reading.hotspots.finish(context.world);
-    const std::string traffic = reading.traffic.finish(context.world);
-    const std::string metrics = reading.metrics.finish(context, trace.definitions);
+    const Overview overview(context, trace);
+    const Picture& picture = overview.picture;
+    const std::string traffic = traffic_json(context.world, overview.matrices);
     if (!context.world.is_root()) {
         return {};
     }
 
     const Names names(trace);
     Legend legend;
-    const std::vector<Activity> coloured = choose_colours(picture, legend);
-    const std::string hotspots = reading.hotspots.json(reading.axis, names, legend);
-    const std::string others =
-        fmt::format(R"("version":1,"creator":"{} {}","title":{},"start":{},"duration":{},"inputs":{},"panels":{},)"
-                    R"("regions":{},"coloured":{},"waiting":{},"phases":{},"metrics":{},"traffic":{},"hotspots":{})",
-                    own_creator, FROOM_VERSION, script_text(title, 400), start_json(reading, trace.definitions.clock),
-                    reading.axis.length_in_seconds(), inputs_json(reading, trace, names), reading.lanes.panels(),
-                    legend.json(reading.activities, trace.definitions.strings), coloured.size(), waiting_json(picture),
-                    phases_json(picture, coloured, legend), metrics, traffic, hotspots);
+    const std::vector<Routine> coloured = choose_colours(picture, legend);
+    const std::string hotspots = hotspots_json(overview.hotspots, overview.axis, names, legend);
+    const std::string others = fmt::format(
+        R"("version":1,"creator":"{} {}","title":{},"start":{},"duration":{},"inputs":{},"panels":{},)"
+        R"("regions":{},"coloured":{},"waiting":{},"phases":{},"metrics":{},"traffic":{},"hotspots":{})",
+        own_creator, FROOM_VERSION, script_text(title, 400), start_json(overview, trace.definitions.clock),
+        overview.axis.length_in_seconds(), inputs_json(overview, trace, names), overview.lanes.panels(),
+        legend.json(overview.routines, trace.definitions.strings), coloured.size(), waiting_json(picture),
+        phases_json(picture, coloured, legend), metrics_json(overview.metrics, trace.definitions), traffic, hotspots);
     const std::size_t left = most_page_bytes - page_before_data.size() - page_after_data.size() - others.size();
-    return fmt::format(R"({{{},"timeline":{}}})", others, timeline_json(picture, reading.rows, names, legend, left));
+    return fmt::format(R"({{{},"timeline":{}}})", others, timeline_json(picture, overview.rows, names, legend, left));
 }
 
 } // namespace

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace froom::sinks::report {
+namespace froom::analysis::topology {
 
 /// Two ranks of which one sends to the other.
 using Link = std::pair<std::uint32_t, std::uint32_t>;
@@ -17,4 +17,4 @@ using Link = std::pair<std::uint32_t, std::uint32_t>;
 /// itself and ranks without a link are ignored. The time is that of sorting the links.
 std::vector<std::string> topology_names(const std::vector<Link>& links);
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::topology

@@ -1,10 +1,10 @@
-#include "sinks/report/timeline.hpp"
+#include "analysis/overview/timeline.hpp"
 
-#include "sinks/report/meet.hpp"
+#include "analysis/overview/meet.hpp"
 
 #include <numeric>
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 namespace {
 
 constexpr std::size_t most_bands = 32;
@@ -37,25 +37,25 @@ void Picture::merge(Picture&& other) {
     cells.merge(other.cells);
     add_loads(panels, other.panels);
     add_loads(bands, other.bands);
-    for (std::size_t activity = 0; activity < strips.size(); ++activity) {
-        const Strip& strip = other.strips[activity];
+    for (std::size_t routine = 0; routine < strips.size(); ++routine) {
+        const Strip& strip = other.strips[routine];
         for (std::size_t at = 0; at < strip.amounts.size(); ++at) {
-            strips[activity].add(strip.first + at, strip.amounts[at]);
+            strips[routine].add(strip.first + at, strip.amounts[at]);
         }
     }
 }
 
-void Timeline::Draft::vote(std::size_t first, std::size_t end, Activity activity, std::uint64_t amount) {
-    if (!votes.empty() && votes.back().column == first && votes.back().activity == activity) {
+void Timeline::Draft::vote(std::size_t first, std::size_t end, Routine routine, std::uint64_t amount) {
+    if (!votes.empty() && votes.back().column == first && votes.back().routine == routine) {
         votes.back().change += amount;
     } else {
-        votes.push_back({static_cast<std::uint32_t>(first), activity, amount});
+        votes.push_back({static_cast<std::uint32_t>(first), routine, amount});
     }
-    votes.push_back({static_cast<std::uint32_t>(end), activity, 0 - amount});
+    votes.push_back({static_cast<std::uint32_t>(end), routine, 0 - amount});
 }
 
 void Timeline::Draft::compact() {
-    const auto key = [](const Vote& vote) { return std::uint64_t{vote.column} << 32U | vote.activity; };
+    const auto key = [](const Vote& vote) { return std::uint64_t{vote.column} << 32U | vote.routine; };
     // The votes are a few sorted runs, on which a merge sort is quick.
     std::stable_sort(votes.begin(), votes.end(), [&](const Vote& a, const Vote& b) { return key(a) < key(b); });
     std::size_t kept = 0;
@@ -77,14 +77,14 @@ void Timeline::Draft::merge(const Draft& other) {
     }
 }
 
-Timeline::Timeline(const Rows& rows, const Lanes& lanes, const Activities& activities)
-    : rows_(rows), lanes_(lanes), activities_(activities), columns_(rows.columns()), tally_(activities.states.size()),
+Timeline::Timeline(const Rows& rows, const Lanes& lanes, const Routines& routines)
+    : rows_(rows), lanes_(lanes), routines_(routines), columns_(rows.columns()), tally_(routines.states.size()),
       tallied_(tally_.size() + 1) {
-    // A strip may cover all slices, so many activities get fewer.
-    picture_.slices = {activities.states.size() <= 4096 ? 10U : 8U};
+    // A strip may cover all slices, so many routines get fewer.
+    picture_.slices = {routines.states.size() <= 4096 ? 10U : 8U};
     picture_.panels.resize(lanes.panels());
     picture_.bands.resize(std::min(rows.rows.size(), most_bands));
-    picture_.strips.resize(activities.states.size());
+    picture_.strips.resize(routines.states.size());
 }
 
 void Timeline::begin(std::uint32_t row, Position birth, Position death) {
@@ -99,8 +99,8 @@ void Timeline::begin(std::uint32_t row, Position birth, Position death) {
     has_run_ = false;
 }
 
-void Timeline::add_load(std::size_t first, std::size_t end, Activity activity, std::uint64_t amount) {
-    auto& changes = draft_->load[static_cast<std::size_t>(activities_.states[activity])];
+void Timeline::add_load(std::size_t first, std::size_t end, Routine routine, std::uint64_t amount) {
+    auto& changes = draft_->load[static_cast<std::size_t>(routines_.states[routine])];
     changes[first] += amount;
     changes[end] -= amount;
 }
@@ -108,14 +108,14 @@ void Timeline::add_load(std::size_t first, std::size_t end, Activity activity, s
 void Timeline::close_column() {
     const std::size_t column = columns_.of(column_end_) - 1;
     const std::size_t slice = picture_.slices.of(column_end_ - 1);
-    Activity winner = no_call;
+    Routine winner = no_call;
     std::uint64_t most = 0;
-    for (const Activity activity : std::span(tallied_).first(std::exchange(tallied_count_, 0))) {
-        const std::uint64_t amount = std::exchange(tally_[activity], 0);
-        add_load(column, column + 1, activity, amount);
-        picture_.strips[activity].add(slice, amount);
-        if (activity != no_call && amount > most) {
-            winner = activity;
+    for (const Routine routine : std::span(tallied_).first(std::exchange(tallied_count_, 0))) {
+        const std::uint64_t amount = std::exchange(tally_[routine], 0);
+        add_load(column, column + 1, routine, amount);
+        picture_.strips[routine].add(slice, amount);
+        if (routine != no_call && amount > most) {
+            winner = routine;
             most = amount;
         }
     }
@@ -125,21 +125,21 @@ void Timeline::close_column() {
 }
 
 /// Goes to the start of the column in which `until` lies. The whole columns on the way cost as much as one.
-void Timeline::cross_columns(Activity activity, Position until) {
-    add_to_tally(activity, column_end_ - at_);
+void Timeline::cross_columns(Routine routine, Position until) {
+    add_to_tally(routine, column_end_ - at_);
     close_column();
 
     const std::size_t first = columns_.of(column_end_);
     const std::size_t end = columns_.of(until);
     at_ = columns_.start(end);
     if (first != end) {
-        add_load(first, end, activity, columns_.width());
-        if (activity != no_call) {
-            draft_->vote(first, end, activity, columns_.width());
+        add_load(first, end, routine, columns_.width());
+        if (routine != no_call) {
+            draft_->vote(first, end, routine, columns_.width());
         }
         for (Position from = column_end_; from < at_;) {
             const Position to = std::min(at_, picture_.slices.start(picture_.slices.of(from) + 1));
-            picture_.strips[activity].add(picture_.slices.of(from), to - from);
+            picture_.strips[routine].add(picture_.slices.of(from), to - from);
             from = to;
         }
     }
@@ -180,20 +180,20 @@ void Timeline::complete(std::uint32_t row, Draft draft) {
     }
     std::vector<Cell>& cells = picture_.cells[row];
     cells.reserve(columns_.count());
-    std::vector<Activity> standing;
+    std::vector<Routine> standing;
     const auto& [working, in_mpi, idle] = draft.load;
     auto vote = draft.votes.begin();
     for (std::size_t column = 0; column <= columns_.count(); ++column) {
         for (; vote != draft.votes.end() && vote->column == column; ++vote) {
-            if (tally_[vote->activity] == 0) {
-                standing.push_back(vote->activity);
+            if (tally_[vote->routine] == 0) {
+                standing.push_back(vote->routine);
             }
-            tally_[vote->activity] += vote->change;
+            tally_[vote->routine] += vote->change;
         }
-        std::erase_if(standing, [&](Activity activity) { return tally_[activity] == 0; });
-        Activity winner = no_call;
-        for (const Activity activity : standing) {
-            winner = std::pair(tally_[activity], winner) > std::pair(tally_[winner], activity) ? activity : winner;
+        std::erase_if(standing, [&](Routine routine) { return tally_[routine] == 0; });
+        Routine winner = no_call;
+        for (const Routine routine : standing) {
+            winner = std::pair(tally_[routine], winner) > std::pair(tally_[winner], routine) ? routine : winner;
         }
         if (column < columns_.count()) {
             const std::uint64_t waiting = in_mpi[column] + idle[column];
@@ -210,4 +210,4 @@ Picture Timeline::finish(parallel::World& world) {
     return world.reduce(std::move(picture_), [](Picture& into, Picture&& next) { into.merge(std::move(next)); });
 }
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

@@ -1,10 +1,10 @@
-#include "sinks/report/slicing.hpp"
+#include "analysis/phases/slicing.hpp"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
 
-namespace froom::sinks::report {
+namespace froom::analysis::phases {
 namespace {
 
 std::vector<double> running_totals(const std::vector<double>& amounts) {
@@ -103,4 +103,4 @@ std::size_t choose_slice_count(const std::vector<std::vector<double>>& series) {
     return best.second;
 }
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::phases

@@ -2,10 +2,10 @@
 
 // Where each input and location goes on the page. It is settled from the definitions, before any event is read.
 
+#include "analysis/overview/axis.hpp"
 #include "model/trace.hpp"
-#include "sinks/report/axis.hpp"
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 
 inline constexpr std::size_t most_rows = 1024;
 
@@ -30,6 +30,10 @@ private:
     std::size_t inputs_;
     std::size_t run_;
 };
+
+inline bool has_row(const Location& location) {
+    return location.type != OTF2_LOCATION_TYPE_METRIC;
+}
 
 enum class Unit : std::uint8_t { location, process, host };
 
@@ -58,27 +62,4 @@ struct Rows {
     FROOM_FIELDS(rows, of_location)
 };
 
-/// On the root: what users call locations and rows.
-class Names {
-public:
-    explicit Names(const Trace& trace);
-
-    /// "Rank 3", or "Rank 3 / Worker" if the process has other locations with calls.
-    [[nodiscard]] std::string location(Ref<Location> location) const;
-    [[nodiscard]] std::string row(const Row& row) const;
-    /// "location 17 on n01", "64 locations in 8 processes"
-    [[nodiscard]] std::string row_details(const Row& row) const;
-    [[nodiscard]] Ref<SystemTreeNode> host_of(Ref<Location> location) const { return hosts_[location.id]; }
-
-private:
-    [[nodiscard]] std::string_view process(Ref<Location> location) const;
-    [[nodiscard]] std::string_view host(Ref<Location> location) const;
-    [[nodiscard]] std::string unit(Unit unit, Ref<Location> member) const;
-    [[nodiscard]] std::uint64_t id(Ref<Location> location) const;
-
-    const Trace& trace_;
-    std::vector<Ref<SystemTreeNode>> hosts_;
-    std::vector<std::uint64_t> process_sizes_;
-};
-
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

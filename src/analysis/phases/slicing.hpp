@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace froom::sinks::report {
+namespace froom::analysis::phases {
 
 inline constexpr std::size_t most_slices = 256;
 
@@ -17,4 +17,4 @@ std::vector<double> resliced(const std::vector<double>& amounts, std::size_t cou
 /// at which neighbouring slices are alike, as they are when each is as long as an iteration.
 std::size_t choose_slice_count(const std::vector<std::vector<double>>& series);
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::phases

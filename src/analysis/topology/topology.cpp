@@ -1,4 +1,4 @@
-#include "sinks/report/topology.hpp"
+#include "analysis/topology/topology.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-namespace froom::sinks::report {
+namespace froom::analysis::topology {
 namespace {
 
 using Vertex = std::uint32_t;
@@ -257,4 +257,4 @@ std::vector<std::string> topology_names(const std::vector<Link>& links) {
     return names;
 }
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::topology

@@ -1,10 +1,8 @@
-#include "sinks/report/traffic.hpp"
+#include "analysis/overview/traffic.hpp"
 
-#include "model/text.hpp"
-#include "sinks/report/json.hpp"
-#include "sinks/report/meet.hpp"
+#include "analysis/overview/meet.hpp"
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 
 Traffic::Seating::Seating(const Definitions& definitions, const Lanes& lanes) : sizes(lanes.count()) {
     for (const Location& location : definitions.locations) {
@@ -43,7 +41,7 @@ void Traffic::Sent::merge(const Sent& other) {
 }
 
 Traffic::Traffic(parallel::World& world, const Trace& trace, const Lanes& lanes)
-    : lanes_(lanes), communicators_(analysis::Communicators::share(world, trace)),
+    : lanes_(lanes), communicators_(Communicators::share(world, trace)),
       seating_(world.broadcast(Seating(trace.definitions, lanes))) {}
 
 std::uint32_t Traffic::block_size(std::uint32_t lane) const {
@@ -101,54 +99,22 @@ void Traffic::add_links(std::uint32_t lane, std::vector<Link> links) {
     }
 }
 
-std::string Traffic::lane_json(std::uint32_t lane, const Sent& sent, std::size_t budget) const {
-    const auto with_reach = [&](std::size_t reach) {
-        return static_cast<std::size_t>(std::count(sent.reach.begin(), sent.reach.end(), reach));
-    };
-    const std::size_t linked = sent.reach.size() - with_reach(0);
-    std::vector<std::string> topology;
-    if (sent.link_count <= most_links(lane)) {
-        topology = topology_names(sent.links);
-    } else if (with_reach(linked) == linked) {
-        topology = {"all-to-all"};
-    }
-    std::transform(topology.begin(), topology.end(), topology.begin(), json_text);
-
-    std::uint32_t factor = 1;
-    std::string cells;
-    for (;; factor *= 2) {
-        std::map<Link, Volume> blocks;
-        for (const auto& [block, volume] : sent.blocks) {
-            blocks[{block.first / factor, block.second / factor}] += volume;
-        }
-        std::vector<std::uint64_t> numbers;
-        for (const auto& [block, volume] : blocks) {
-            numbers.insert(numbers.end(), {block.first, block.second, volume.messages, volume.bytes});
-        }
-        cells = json_list(numbers);
-        if (cells.size() <= budget || blocks.size() <= 1) {
-            break;
+Traffic::Matrices Traffic::finish(parallel::World& world) {
+    Matrices matrices;
+    for (auto& [lane, sent] : meet(world, std::move(sent_), std::identity())) {
+        const auto with_reach = [&all = sent.reach](std::size_t reach) {
+            return static_cast<std::size_t>(std::count(all.begin(), all.end(), reach));
+        };
+        const std::size_t linked = sent.reach.size() - with_reach(0);
+        Matrix& matrix = matrices[lane] = {seating_.sizes[lane].ranks, linked,           sent.collectives,
+                                           sent.elsewhere.messages,    block_size(lane), std::move(sent.blocks)};
+        if (sent.link_count <= most_links(lane)) {
+            matrix.topology = topology::topology_names(sent.links);
+        } else if (with_reach(linked) == linked) {
+            matrix.topology = {"all-to-all"};
         }
     }
-    return fmt::format(R"({{"input":{},"ranks":{},"linked":{},"topology":{},"collectives":{},"elsewhere":{},)"
-                       R"("block":{},"cells":{}}})",
-                       lane, seating_.sizes[lane].ranks, linked, json_list(topology), sent.collectives,
-                       sent.elsewhere.messages, block_size(lane) * factor, cells);
+    return matrices;
 }
 
-std::string Traffic::finish(parallel::World& world) {
-    constexpr std::size_t budget = 600'000;
-    const auto own = meet(world, std::move(sent_), std::identity());
-    const std::uint64_t lanes = world.sum(own.size());
-    std::map<std::uint32_t, std::string> texts;
-    for (const auto& [lane, sent] : own) {
-        texts[lane] = lane_json(lane, sent, budget / lanes);
-    }
-    std::vector<std::string> all;
-    for (auto& [lane, text] : collect(world, std::move(texts))) {
-        all.push_back(std::move(text));
-    }
-    return json_list(all);
-}
-
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

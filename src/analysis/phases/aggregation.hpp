@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace froom::sinks::report {
+namespace froom::analysis::phases {
 
 /// What replacing slices by their mean does. The gain is the Shannon entropy saved, and the loss the Kullback-Leibler
 /// divergence from the slices. Both add up over the phases of a partition.
@@ -51,4 +51,4 @@ private:
     double negligible_loss_ = 0;
 };
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::phases

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "analysis/overview/layout.hpp"
+#include "analysis/overview/routines.hpp"
 #include "parallel/world.hpp"
-#include "sinks/report/activities.hpp"
-#include "sinks/report/layout.hpp"
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 
 /// The shares in a cell count in twentieths.
 inline constexpr std::uint8_t whole_share = 20;
@@ -12,7 +12,7 @@ inline constexpr std::uint8_t whole_share = 20;
 /// One column of one row.
 struct Cell {
     /// The dominant region, or `no_call` if there is none at all.
-    Activity activity = no_call;
+    Routine routine = no_call;
     std::uint8_t share = 0;
     /// In MPI or idle.
     std::uint8_t waiting = 0;
@@ -21,7 +21,7 @@ struct Cell {
 /// The time in each column, for each State.
 using Load = std::array<std::vector<std::uint64_t>, state_count>;
 
-/// The time of one activity, in the slices from its first to its last.
+/// The time of one routine, in the slices from its first to its last.
 struct Strip {
     std::size_t first = 0;
     std::vector<std::uint64_t> amounts;
@@ -48,7 +48,7 @@ struct Picture {
     std::vector<Load> panels;
     /// By band of neighbouring rows, in slices.
     std::vector<Load> bands;
-    /// By activity.
+    /// By routine.
     std::vector<Strip> strips;
     FROOM_FIELDS(slices, cells, panels, bands, strips)
 
@@ -62,17 +62,17 @@ struct Picture {
 class Timeline {
 public:
     /// All three must outlive this.
-    Timeline(const Rows& rows, const Lanes& lanes, const Activities& activities);
+    Timeline(const Rows& rows, const Lanes& lanes, const Routines& routines);
 
     /// Begins a location, which exists from `birth` to `death`. It takes least memory to go row by row.
     void begin(std::uint32_t row, Position birth, Position death);
     /// The stretches come in order. Between them, the location is in no call.
-    void ran(Activity activity, Position from, Position to) {
+    void ran(Routine routine, Position from, Position to) {
         if (from != at_ || !has_run_) {
             has_run_ = true;
             spend(no_call, from);
         }
-        spend(activity, to);
+        spend(routine, to);
     }
     /// A location in which nothing ran does not count as idle.
     void end();
@@ -81,10 +81,10 @@ public:
     Picture finish(parallel::World& world);
 
 private:
-    /// From `column` on, the activity has `change` more votes. Sums wrap around, so a change may be negative.
+    /// From `column` on, the routine has `change` more votes. Sums wrap around, so a change may be negative.
     struct Vote {
         std::uint32_t column = 0;
-        Activity activity = no_call;
+        Routine routine = no_call;
         std::uint64_t change = 0;
     };
     /// A row whose locations have not all been seen. Its load holds changes from column to column too.
@@ -95,35 +95,35 @@ private:
         std::size_t votes_when_compacted = 0;
         FROOM_FIELDS(votes, load)
 
-        void vote(std::size_t first, std::size_t end, Activity activity, std::uint64_t amount);
+        void vote(std::size_t first, std::size_t end, Routine routine, std::uint64_t amount);
         void compact();
         void merge(const Draft& other);
     };
 
-    void spend(Activity activity, Position until) {
+    void spend(Routine routine, Position until) {
         if (until >= column_end_) {
-            cross_columns(activity, until);
+            cross_columns(routine, until);
         }
         if (until > at_) {
-            add_to_tally(activity, until - at_);
+            add_to_tally(routine, until - at_);
             at_ = until;
         }
     }
-    /// Whether an activity is new to the column cannot be predicted, so this takes no branch on it.
-    void add_to_tally(Activity activity, std::uint64_t amount) {
-        const std::uint64_t before = tally_[activity];
-        tallied_[tallied_count_] = activity;
+    /// Whether a routine is new to the column cannot be predicted, so this takes no branch on it.
+    void add_to_tally(Routine routine, std::uint64_t amount) {
+        const std::uint64_t before = tally_[routine];
+        tallied_[tallied_count_] = routine;
         tallied_count_ += before == 0 ? 1 : 0;
-        tally_[activity] = before + amount;
+        tally_[routine] = before + amount;
     }
-    void cross_columns(Activity activity, Position until);
+    void cross_columns(Routine routine, Position until);
     void close_column();
-    void add_load(std::size_t first, std::size_t end, Activity activity, std::uint64_t amount);
+    void add_load(std::size_t first, std::size_t end, Routine routine, std::uint64_t amount);
     void complete(std::uint32_t row, Draft draft);
 
     const Rows& rows_;
     const Lanes& lanes_;
-    const Activities& activities_;
+    const Routines& routines_;
     Columns columns_;
     Picture picture_;
     std::map<std::uint32_t, Draft> drafts_;
@@ -134,9 +134,9 @@ private:
     Position column_end_ = 0;
     Position death_ = 0;
     bool has_run_ = false;
-    std::vector<std::uint64_t> tally_; // the current column's time, by activity
-    std::vector<Activity> tallied_;    // has room for all activities and one more
+    std::vector<std::uint64_t> tally_; // the current column's time, by routine
+    std::vector<Routine> tallied_;     // has room for all routines and one more
     std::size_t tallied_count_ = 0;
 };
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

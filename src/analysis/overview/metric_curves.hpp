@@ -1,39 +1,17 @@
 #pragma once
 
 #include "analysis/context.hpp"
-#include "sinks/report/layout.hpp"
-#include "sinks/report/orderless_sum.hpp"
+#include "analysis/overview/layout.hpp"
+#include "analysis/overview/orderless_sum.hpp"
 
 #include <set>
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 
 /// Draws a curve for each metric and panel: the mean, least and most of its recorders, column by column. A counter
 /// is drawn both as its rate and as recorded, since tracers often declare the wrong mode.
 class MetricCurves {
 public:
-    /// Collective. `axis` must outlive this.
-    MetricCurves(parallel::World& world, const Trace& trace, const Axis& axis);
-
-    /// A Metric event of the current location.
-    void add(std::uint32_t panel, const Event& event);
-    /// After the events of each location.
-    void end(Findings& findings, const std::string& label);
-
-    /// Collective, once: the curves, on the root.
-    std::string finish(Context context, const Definitions& definitions);
-
-private:
-    static constexpr Columns columns{10};
-    static constexpr std::size_t most_curves = 64;
-
-    /// A metric member, and how its values are read.
-    struct Quantity {
-        /// The first that has its name, unit and mode.
-        Ref<MetricMember> member;
-        OTF2_MetricMode mode = 0;
-        double scale = 1;
-    };
     struct Point {
         OrderlessSum sum;
         std::uint64_t count = 0;
@@ -51,6 +29,34 @@ private:
         FROOM_FIELDS(recorded, rate)
     };
     using Key = std::pair<Ref<MetricMember>, std::uint32_t>; // with the panel
+    using Curves = std::map<Key, Curve>;
+    struct Drawing {
+        Curves curves;
+        std::size_t left_out = 0;
+    };
+
+    /// Collective. `axis` must outlive this.
+    MetricCurves(parallel::World& world, const Trace& trace, const Axis& axis);
+
+    /// A Metric event of the current location.
+    void add(std::uint32_t panel, const Event& event);
+    /// After the events of each location.
+    void end(Findings& findings, const std::string& label);
+
+    /// Collective, once: the curves, on the root.
+    Drawing finish(Context context);
+
+private:
+    static constexpr Columns columns{10};
+    static constexpr std::size_t most_curves = 64;
+
+    /// A metric member, and how its values are read.
+    struct Quantity {
+        /// The first that has its name, unit and mode.
+        Ref<MetricMember> member;
+        OTF2_MetricMode mode = 0;
+        double scale = 1;
+    };
 
     /// Adds one recorder's mean over time to each column of a line.
     struct Pen {
@@ -83,8 +89,6 @@ private:
     };
 
     static std::vector<std::vector<Quantity>> quantities_by_metric(const Definitions& definitions);
-    static std::string line_json(const Line& line);
-    static std::string curve_json(const Key& key, const Curve& curve, const Definitions& definitions);
     std::shared_ptr<Curve> curve_for(const Quantity& quantity, std::uint32_t panel);
 
     const Axis& axis_;
@@ -96,4 +100,4 @@ private:
     std::uint64_t unusable_ = 0;
 };
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

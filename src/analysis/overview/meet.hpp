@@ -2,7 +2,7 @@
 
 #include "parallel/world.hpp"
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 
 /// Collective: brings the parts with one key together, by `T::merge`, on the rank that owns `hash(key)`.
 template <class Key, class T, class Hash>
@@ -40,4 +40,4 @@ inline void add_each(std::vector<std::uint64_t>& into, const std::vector<std::ui
     }
 }
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 
 /// Adds up to 2^31 finite numbers, and gives the same bits in whatever order and grouping they come.
 ///
@@ -54,4 +54,4 @@ private:
     int place_ = 0;
 };
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

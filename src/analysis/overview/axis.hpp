@@ -2,7 +2,7 @@
 
 #include "model/time.hpp"
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 
 /// A point on the page's time axis. The axis is 2^40 long whatever the trace, so that columns are found by a shift,
 /// and the times of 16 million locations add up in 64 bits.
@@ -46,4 +46,4 @@ private:
     std::uint64_t fraction_;
 };
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

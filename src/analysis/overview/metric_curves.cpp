@@ -1,8 +1,8 @@
-#include "sinks/report/metric_curves.hpp"
+#include "analysis/overview/metric_curves.hpp"
 
-#include "sinks/report/json.hpp"
+#include <fmt/core.h>
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 namespace {
 
 bool is_counter(OTF2_MetricMode mode) {
@@ -155,43 +155,7 @@ void MetricCurves::end(Findings& findings, const std::string& label) {
                    std::exchange(unusable_, 0));
 }
 
-std::string MetricCurves::line_json(const Line& line) {
-    Point range;
-    std::uint64_t recorders = 0;
-    for (const Point& point : line) {
-        range.merge(point);
-        recorders = std::max(recorders, point.count);
-    }
-    if (recorders == 0) {
-        return "null";
-    }
-    // Halved, so that the widest range stays finite.
-    const double height = range.most / 2 - range.least / 2;
-    const auto draw = [&](auto value_of) {
-        std::vector<std::uint32_t> points;
-        for (const Point& point : line) {
-            const auto place = [&] { return height > 0 ? (value_of(point) / 2 - range.least / 2) / height : 0; };
-            points.push_back(point.count == 0 ? curve_gap : curve_point(place()));
-        }
-        return packed_curve(points);
-    };
-    return fmt::format(
-        R"({{"recorders":{},"low":{},"high":{},"mean":{},"least":{},"most":{}}})", recorders, range.least, range.most,
-        draw([](const Point& point) { return point.sum.divided_by(static_cast<double>(point.count)); }),
-        draw([](const Point& point) { return point.least; }), draw([](const Point& point) { return point.most; }));
-}
-
-std::string MetricCurves::curve_json(const Key& key, const Curve& curve, const Definitions& definitions) {
-    const MetricMember& member = definitions.metric_members[key.first];
-    return fmt::format(R"({{"input":{},"name":{},"unit":{},"increments":{},"recorded":{},"rate":{}}})", key.second,
-                       script_text(definitions.strings[member.name], 200),
-                       script_text(definitions.strings[member.unit], 40),
-                       (member.mode & OTF2_METRIC_TIMING_MASK) >= OTF2_METRIC_TIMING_LAST, line_json(curve.recorded),
-                       line_json(curve.rate));
-}
-
-std::string MetricCurves::finish(Context context, const Definitions& definitions) {
-    using Curves = std::map<Key, Curve>;
+MetricCurves::Drawing MetricCurves::finish(Context context) {
     Curves curves;
     for (const auto& [key, curve] : curves_) {
         curves[key] = std::move(*curve);
@@ -213,12 +177,7 @@ std::string MetricCurves::finish(Context context, const Definitions& definitions
     const std::size_t left_out = std::set(met.begin(), met.end()).size() - curves.size();
     context.findings.count(Severity::notice, "",
                            fmt::format("metric series beyond the first {}, not drawn", most_curves), left_out);
-
-    std::vector<std::string> drawn;
-    for (const auto& [key, curve] : curves) {
-        drawn.push_back(curve_json(key, curve, definitions));
-    }
-    return fmt::format(R"({{"leftOut":{},"curves":{}}})", left_out, json_list(drawn));
+    return {std::move(curves), left_out};
 }
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

@@ -1,16 +1,41 @@
 #pragma once
 
 #include "analysis/communicators.hpp"
-#include "sinks/report/layout.hpp"
-#include "sinks/report/topology.hpp"
+#include "analysis/overview/layout.hpp"
+#include "analysis/topology/topology.hpp"
 
 #include <unordered_map>
 
-namespace froom::sinks::report {
+namespace froom::analysis::overview {
 
 /// Counts who sends to whom within each lane. The sends alone tell that, so no message is paired.
 class Traffic {
 public:
+    using Link = topology::Link;
+    struct Volume {
+        std::uint64_t messages = 0;
+        std::uint64_t bytes = 0;
+
+        void operator+=(const Volume& other) {
+            messages += other.messages;
+            bytes += other.bytes;
+        }
+    };
+    struct Matrix {
+        std::uint32_t ranks = 0;
+        /// How many ranks send to another, or receive from one.
+        std::size_t linked = 0;
+        std::uint64_t collectives = 0;
+        /// Messages to another lane, or to nobody known.
+        std::uint64_t elsewhere = 0;
+        /// How many ranks make a block.
+        std::uint32_t block = 1;
+        std::map<Link, Volume> blocks;
+        std::vector<std::string> topology;
+    };
+    /// By lane.
+    using Matrices = std::map<std::uint32_t, Matrix>;
+
     /// Collective.
     Traffic(parallel::World& world, const Trace& trace, const Lanes& lanes);
 
@@ -23,19 +48,10 @@ public:
     /// After the events of each location.
     void end(Ref<Location> location);
 
-    /// Collective, once: the matrices and their topologies, on the root.
-    std::string finish(parallel::World& world);
+    /// Collective, once: each matrix, on one of the ranks.
+    Matrices finish(parallel::World& world);
 
 private:
-    struct Volume {
-        std::uint64_t messages = 0;
-        std::uint64_t bytes = 0;
-
-        void operator+=(const Volume& other) {
-            messages += other.messages;
-            bytes += other.bytes;
-        }
-    };
     /// A lane's ranks are its MPI ranks or, if it has none, its locations.
     struct Seating {
         Seating() = default;
@@ -73,14 +89,13 @@ private:
     [[nodiscard]] std::uint32_t block_size(std::uint32_t lane) const;
     [[nodiscard]] std::uint64_t most_links(std::uint32_t lane) const;
     void add_links(std::uint32_t lane, std::vector<Link> links);
-    [[nodiscard]] std::string lane_json(std::uint32_t lane, const Sent& sent, std::size_t budget) const;
 
     const Lanes& lanes_;
-    analysis::Communicators communicators_;
+    Communicators communicators_;
     Seating seating_;
     std::map<std::uint32_t, Sent> sent_;
     std::unordered_map<std::uint64_t, Volume> sends_; // of the current location, by communicator and receiver
     std::uint64_t collectives_ = 0;
 };
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::overview

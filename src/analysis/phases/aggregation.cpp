@@ -1,10 +1,10 @@
-#include "sinks/report/aggregation.hpp"
+#include "analysis/phases/aggregation.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-namespace froom::sinks::report {
+namespace froom::analysis::phases {
 namespace {
 
 /// Scores that differ by less are equal but for rounding.
@@ -144,4 +144,4 @@ std::size_t Aggregation::suggest(const std::vector<Partition>& levels) const {
     return static_cast<std::size_t>(std::find_if(levels.begin(), cheapest, has_every_border) - levels.begin());
 }
 
-} // namespace froom::sinks::report
+} // namespace froom::analysis::phases

@@ -1,0 +1,42 @@
+#include "analysis/overview/hotspots.hpp"
+
+#include "analysis/overview/meet.hpp"
+
+namespace froom::analysis::overview {
+
+void Hotspots::Spread::merge(const Spread& other) {
+    exclusive += other.exclusive;
+    inclusive += other.inclusive;
+    visits += other.visits;
+    locations += other.locations;
+    least = std::min(least, other.least);
+    if (std::pair(other.most, busiest) > std::pair(most, other.busiest)) {
+        most = other.most;
+        busiest = other.busiest;
+    }
+}
+
+void Hotspots::add(std::uint32_t lane, Ref<Location> location, const std::vector<RegionTotals>& profile) {
+    for (const auto& [region, visits, inclusive, exclusive] : profile) {
+        spreads_[{lane, region.id}].merge({exclusive, inclusive, visits, 1, exclusive, exclusive, location});
+    }
+}
+
+Hotspots::Tops Hotspots::finish(parallel::World& world) {
+    constexpr std::size_t most_entries = 4 * most_rows;
+    const std::size_t most_listed = std::min<std::size_t>(most_entries / lanes_.count(), 100);
+    Tops tops;
+    for (const auto& [key, spread] : meet(world, std::move(spreads_), [](const auto& both) { return both.first; })) {
+        Top& top = tops[key.first];
+        top.time += spread.exclusive;
+        ++top.routines;
+        const UnsignedWide time = spread.exclusive;
+        const auto place = std::partition_point(top.listed.begin(), top.listed.end(),
+                                                [&](const auto& entry) { return entry.second.exclusive >= time; });
+        top.listed.emplace(place, key.second, spread);
+        top.listed.resize(std::min(top.listed.size(), most_listed));
+    }
+    return collect(world, std::move(tops));
+}
+
+} // namespace froom::analysis::overview

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "analysis/overview/layout.hpp"
+#include "analysis/overview/routines.hpp"
+#include "analysis/profile.hpp"
+
+namespace froom::analysis::overview {
+
+/// Finds the routines with the most exclusive time in each lane, and how evenly its locations share them.
+class Hotspots {
+public:
+    /// One routine, over the locations that visit it.
+    struct Spread {
+        UnsignedWide exclusive = 0;
+        UnsignedWide inclusive = 0;
+        std::uint64_t visits = 0;
+        std::uint64_t locations = 0;
+        Ticks least = undefined64;
+        Ticks most = 0;
+        Ref<Location> busiest;
+
+        void merge(const Spread& other);
+    };
+    struct Top {
+        /// Of all the lane's routines, listed or not.
+        UnsignedWide time = 0;
+        std::uint64_t routines = 0;
+        std::vector<std::pair<Routine, Spread>> listed;
+        FROOM_FIELDS(time, routines, listed)
+    };
+    /// By lane.
+    using Tops = std::map<std::uint32_t, Top>;
+
+    explicit Hotspots(const Lanes& lanes) : lanes_(lanes) {}
+
+    /// The profile of one location, with routines in place of regions.
+    void add(std::uint32_t lane, Ref<Location> location, const std::vector<RegionTotals>& profile);
+
+    /// Collective, once: the tops, on the root.
+    Tops finish(parallel::World& world);
+
+private:
+    const Lanes& lanes_;
+    std::map<std::pair<std::uint32_t, Routine>, Spread> spreads_; // by lane and routine
+};
+
+} // namespace froom::analysis::overview
