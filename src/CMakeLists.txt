@@ -1,4 +1,4 @@
-set(layers model options io parallel otf2 unify clock analysis operators sources sinks pipeline)
+set(layers model options io parallel otf2 unify clock analysis operators sources tables sinks pipeline)
 foreach(layer IN LISTS layers)
     add_subdirectory(${layer})
 endforeach()

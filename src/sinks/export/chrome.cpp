@@ -1,6 +1,7 @@
 #include "model/text.hpp"
 #include "sinks/export/deflate.hpp"
 #include "sinks/export/format.hpp"
+#include "tables/timeline_rows.hpp"
 
 #include <fmt/compile.h>
 
@@ -20,9 +21,9 @@ public:
 
     Encoded encode(const Chunk& chunk) override {
         for (std::size_t row = 0; row < chunk.size(); ++row) {
-            if (chunk.schema.id == TableId::calls) {
+            if (chunk.schema.row_type == typeid(CallRow)) {
                 put_slice(chunk.row<CallRow>(row));
-            } else if (chunk.schema.id == TableId::messages) {
+            } else if (chunk.schema.row_type == typeid(MessageRow)) {
                 put_flow(chunk.row<MessageRow>(row), chunk.first + row);
             } else {
                 put_counter(chunk.row<SampleRow>(row));
@@ -180,8 +181,12 @@ private:
 
 } // namespace
 
-std::unique_ptr<Format> chrome_format(const Legend& legend, Findings& findings, bool compressed) {
-    return std::make_unique<ChromeFormat>(legend, findings, compressed);
+std::unique_ptr<Format> chrome_format(const Legend& legend, Findings& findings) {
+    return std::make_unique<ChromeFormat>(legend, findings, false);
+}
+
+std::unique_ptr<Format> chrome_gzip_format(const Legend& legend, Findings& findings) {
+    return std::make_unique<ChromeFormat>(legend, findings, true);
 }
 
 } // namespace froom::sinks::data

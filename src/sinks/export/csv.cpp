@@ -37,8 +37,8 @@ public:
         }
         std::string header;
         for (const Column& column : schema.columns) {
-            header += fmt::format("{}{},", column.name, Legend::unit_of(column.holds) == "ns" ? "_ns" : "");
-            header += Legend::target_of(column.holds) == nullptr ? "" : fmt::format("{}_name,", column.name);
+            header += fmt::format("{}{},", column.name, column.unit() == "ns" ? "_ns" : "");
+            header += column.target().empty() ? "" : fmt::format("{}_name,", column.name);
             header += column.holds == Holds::metric ? "unit,scope," : "";
         }
         file_->write(header + "schema_version\n");
@@ -56,14 +56,16 @@ private:
     void put_cell(fmt::memory_buffer& text, const Column& column, std::uint64_t cell) {
         if (column.holds == Holds::text) {
             put_text(text, Ref<String>(cell));
+        } else if (column.holds == Holds::word) {
+            text.append(csv_text(column.word(cell)) + ',');
         } else if (column.holds == Holds::real) {
             fmt::format_to(fmt::appender(text), FMT_COMPILE("{},"), std::bit_cast<double>(cell));
-        } else if (column.size < sizeof cell && cell == undefined64) {
+        } else if (cell == undefined64 && (column.size < sizeof cell || column.holds == Holds::location)) {
             text.append(std::string_view("-1,"));
         } else {
             fmt::format_to(fmt::appender(text), FMT_COMPILE("{},"), legend_.shown(column.holds, cell));
         }
-        if (Legend::target_of(column.holds) != nullptr) {
+        if (!column.target().empty()) {
             put_text(text, legend_.catalog.name_of(column.holds, cell));
         }
         if (column.holds == Holds::metric) {

@@ -2,91 +2,69 @@
 
 #include "model/error.hpp"
 #include "model/text.hpp"
-#include "sinks/export/collect.hpp"
 #include "sinks/export/format.hpp"
+#include "tables/collection.hpp"
 
 #include <fmt/format.h>
+
+#include <set>
 
 namespace froom::sinks {
 namespace data {
 namespace {
 
-enum class FileType : std::uint8_t { hdf5, csv, chrome, chrome_gzip };
+struct FileType {
+    std::string_view ending;
+    std::unique_ptr<Format> (*make)(const Legend&, Findings&);
+    /// The tables that it can hold; empty for any.
+    std::vector<std::string_view> offered;
+    /// If it holds only one table: that which it holds by default.
+    std::string_view single;
+};
 
-FileType file_type_of(const std::string& path) {
-    const std::string name = lower_case(path);
-    for (const auto& [ending, type] :
-         {std::pair(".h5", FileType::hdf5), std::pair(".hdf5", FileType::hdf5), std::pair(".csv", FileType::csv),
-          std::pair(".json", FileType::chrome), std::pair(".json.gz", FileType::chrome_gzip)}) {
-        if (name.ends_with(ending)) {
+const FileType& file_type_of(const std::string& path) {
+    static const std::vector<std::string_view> timeline{"calls", "messages", "samples"};
+    static const std::vector<FileType> types{
+        {".h5", hdf5_format},
+        {".hdf5", hdf5_format},
+        {".csv", csv_format, {}, "profile"},
+        {".json", chrome_format, timeline},
+        {".json.gz", chrome_gzip_format, timeline},
+    };
+    for (const FileType& type : types) {
+        if (lower_case(path).ends_with(type.ending)) {
             return type;
         }
     }
     fail<UsageError>("cannot tell the format of {} from its name. End it in .h5, .csv, .json or .json.gz.", path);
 }
 
-std::vector<TableId> tables_offered(FileType type) {
-    if (type == FileType::chrome || type == FileType::chrome_gzip) {
-        return {TableId::calls, TableId::messages, TableId::samples};
-    }
-    std::vector<TableId> all;
-    for (const Schema& schema : schemas()) {
-        all.push_back(schema.id);
-    }
-    return all;
-}
-
-std::vector<TableId> tables_wanted(const Output& output) {
-    const FileType type = file_type_of(output.path);
-    const std::vector<TableId> offered = tables_offered(type);
-    if (output.tables.empty()) {
-        return type == FileType::csv ? std::vector{TableId::profile} : offered;
-    }
-    std::vector<std::string_view> names(offered.size());
-    std::transform(offered.begin(), offered.end(), names.begin(), [](TableId id) { return schema_of(id).name; });
-    std::vector<TableId> wanted;
+std::vector<const Schema*> tables_wanted(const Output& output) {
+    const FileType& type = file_type_of(output.path);
+    std::set<std::string> named;
     for (const std::string& name : output.tables) {
-        const auto found = std::find(names.begin(), names.end(), lower_case(trimmed(name)));
-        if (found == names.end()) {
-            fail<UsageError>("{} cannot hold a table \"{}\". Choose from: {}.", output.path, name,
-                             fmt::join(names, ", "));
-        }
-        wanted.push_back(offered[static_cast<std::size_t>(found - names.begin())]);
+        named.insert(lower_case(trimmed(name)));
     }
-    if (type == FileType::csv &&
-        std::adjacent_find(wanted.begin(), wanted.end(), std::not_equal_to()) != wanted.end()) {
+    std::vector<std::string_view> offered;
+    std::vector<const Schema*> wanted;
+    for (const Schema& schema : schemas()) {
+        if (type.offered.empty() || std::count(type.offered.begin(), type.offered.end(), schema.name) != 0) {
+            offered.push_back(schema.name);
+            const bool by_default = type.single.empty() ? !schema.on_request : schema.name == type.single;
+            if (output.tables.empty() ? by_default : named.erase(std::string(schema.name)) != 0) {
+                wanted.push_back(&schema);
+            }
+        }
+    }
+    if (!named.empty()) {
+        fail<UsageError>("{} cannot hold a table \"{}\". Choose from: {}.", output.path, *named.begin(),
+                         fmt::join(offered, ", "));
+    }
+    if (!type.single.empty() && wanted.size() > 1) {
         fail<UsageError>("{} can hold only one table. Export each to a file of its own, or all to an .h5 file.",
                          output.path);
     }
     return wanted;
-}
-
-std::unique_ptr<Format> format_for(FileType type, const Legend& legend, Findings& findings) {
-    if (type == FileType::hdf5) {
-        return hdf5_format(legend);
-    }
-    if (type == FileType::csv) {
-        return csv_format(legend, findings);
-    }
-    return chrome_format(legend, findings, type == FileType::chrome_gzip);
-}
-
-/// Collective. Each table's scratch space is given back as soon as it is written. Returns the sizes, in words.
-std::string write_tables(parallel::World& world, std::map<TableId, Rows> tables, Format& format) {
-    std::vector<std::string> sizes;
-    for (; !tables.empty(); tables.erase(tables.begin())) {
-        const Schema& schema = schema_of(tables.begin()->first);
-        Rows& rows = tables.begin()->second;
-        const std::uint64_t count = rows.number(world);
-        if (world.is_root()) {
-            format.begin_table(schema, count);
-        }
-        rows.deliver(
-            world, [&](const Chunk& chunk) { return format.encode(chunk); },
-            [&](std::uint64_t first_row, const Encoded& chunk) { format.write(first_row, chunk); });
-        sizes.push_back(counted(count, schema.row_name));
-    }
-    return fmt::format("{}", fmt::join(sizes, ", "));
 }
 
 } // namespace
@@ -98,18 +76,29 @@ void check_export(const Output& output) {
 
 std::string write_export(Context context, const Trace& trace, const Output& output, const std::string& path) {
     parallel::World& world = context.world;
-    const auto catalog = data::Catalog::share(world, trace);
-    auto collected = data::collect(context, trace, catalog, data::tables_wanted(output));
-    const data::Legend legend(catalog, trace.definitions.clock, collected.origin);
-    const auto format = data::format_for(data::file_type_of(output.path), legend, context.findings);
+    tables::Collection collection(context, trace, data::tables_wanted(output));
+    const auto catalog = world.broadcast(std::move(collection.catalog));
+    const data::Legend legend(catalog, trace.definitions.clock, collection.origin);
+    const auto format = data::file_type_of(output.path).make(legend, context.findings);
     if (world.is_root()) {
         format->create(path);
     }
-    std::string written = data::write_tables(world, std::move(collected.tables), *format);
+    std::vector<std::string> sizes;
+    // Each table's scratch space is given back as soon as it is written.
+    for (; !collection.tables.empty(); collection.tables.pop_front()) {
+        tables::Rows& rows = collection.tables.front();
+        const std::uint64_t count = rows.number(world);
+        if (world.is_root()) {
+            format->begin_table(rows.schema(), count);
+        }
+        rows.deliver(world, std::bind_front(&data::Format::encode, format.get()),
+                     std::bind_front(&data::Format::write, format.get()));
+        sizes.push_back(counted(count, rows.schema().row_name));
+    }
     if (world.is_root()) {
         format->finish();
     }
-    return written;
+    return fmt::format("{}", fmt::join(sizes, ", "));
 }
 
 } // namespace froom::sinks

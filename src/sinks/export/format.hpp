@@ -1,15 +1,21 @@
 #pragma once
 
-#include "sinks/export/catalog.hpp"
-#include "sinks/export/rows.hpp"
+#include "tables/catalog.hpp"
+#include "tables/rows.hpp"
 
 namespace froom::sinks::data {
+
+using namespace tables;
 
 /// Turns collected cells into what users see. It is the same on every rank.
 class Legend {
 public:
     /// `origin` is the time of the first event, from which all times count.
-    Legend(const Catalog& known, const Clock& clock, std::optional<Ticks> origin);
+    Legend(const Catalog& known, const Clock& clock, std::optional<Ticks> origin)
+        : catalog(known), ticks_per_second(clock.rate), origin_ticks(origin),
+          origin_wall_clock(origin ? clock.covering({*origin, *origin}).wall_clock() : std::nullopt),
+          times_(origin.value_or(0), 0, clock.rate, nanoseconds_per_second),
+          durations_(0, 0, clock.rate, nanoseconds_per_second) {}
 
     [[nodiscard]] std::uint64_t nanoseconds(Ticks time) const { return times_(time); }
 
@@ -21,16 +27,11 @@ public:
         case Holds::duration:
             return durations_(cell);
         case Holds::location:
-            return catalog.locations[cell].id;
+            return cell == undefined64 ? cell : catalog.locations[cell].id;
         default:
             return cell;
         }
     }
-
-    /// "ns", "bytes", or empty.
-    static std::string_view unit_of(Holds holds);
-    /// The table whose ids a column holds; null if there is none.
-    static const Schema* target_of(Holds holds);
 
     const Catalog& catalog;
     const std::uint64_t ticks_per_second;
@@ -74,8 +75,9 @@ public:
 };
 
 // What is passed must outlive the format.
-std::unique_ptr<Format> hdf5_format(const Legend& legend);
+std::unique_ptr<Format> hdf5_format(const Legend& legend, Findings& findings);
 std::unique_ptr<Format> csv_format(const Legend& legend, Findings& findings);
-std::unique_ptr<Format> chrome_format(const Legend& legend, Findings& findings, bool compressed);
+std::unique_ptr<Format> chrome_format(const Legend& legend, Findings& findings);
+std::unique_ptr<Format> chrome_gzip_format(const Legend& legend, Findings& findings);
 
 } // namespace froom::sinks::data

@@ -14,7 +14,7 @@ public:
     Encoded encode(const Chunk& chunk) override {
         Encoded encoded;
         for (const Column& column : chunk.schema.columns) {
-            encoded.push_back(column.holds == Holds::text ? text_ids(chunk, column) : filtered(chunk, column));
+            encoded.push_back(is_text(column) ? text_ids(chunk, column) : filtered(chunk, column));
         }
         return encoded;
     }
@@ -35,30 +35,34 @@ public:
     void begin_table(const Schema& schema, std::uint64_t rows) override {
         close_columns();
         schema_ = &schema;
-        const Hdf5Id group = file_->add_group(schema.name);
+        const Hdf5Id group = file_->add_group(std::string(schema.name).c_str());
         file_->set_text(group, "description", schema.description);
         for (const Column& column : schema.columns) {
             const Hdf5Id& dataset = columns_.emplace_back(
                 file_->add_column(group, column.name, type_of(column), rows, rows_per_chunk(rows)));
             file_->set_text(dataset, "description", column.description);
-            if (const std::string_view unit = Legend::unit_of(column.holds); !unit.empty()) {
+            if (const std::string_view unit = column.unit(); !unit.empty()) {
                 file_->set_text(dataset, "units", unit);
             }
-            if (const Schema* target = Legend::target_of(column.holds)) {
-                file_->set_text(dataset, "references", std::string("/") + target->name + "/id");
+            if (!column.target().empty()) {
+                file_->set_text(dataset, "references", "/" + std::string(column.target()) + "/id");
             }
         }
     }
 
     void write(std::uint64_t first_row, const Encoded& chunk) override {
         for (std::size_t at = 0; at < columns_.size(); ++at) {
-            if (schema_->columns[at].holds != Holds::text) {
+            const Column& column = schema_->columns[at];
+            if (!is_text(column)) {
                 file_->write_chunk(columns_[at], first_row, chunk[at]);
                 continue;
             }
             std::vector<const char*> texts;
+            std::map<std::uint32_t, std::string> words;
             for (const Ref<String> ref : from_bytes<std::vector<Ref<String>>>(chunk[at])) {
-                texts.push_back(legend_.catalog.texts[ref].data());
+                texts.push_back(column.word == nullptr
+                                    ? legend_.catalog.texts[ref].data()
+                                    : words.try_emplace(ref.id, column.word(ref.id)).first->second.c_str());
             }
             file_->write_texts(columns_[at], first_row, texts);
         }
@@ -70,6 +74,8 @@ public:
     }
 
 private:
+    static bool is_text(const Column& column) { return column.holds == Holds::text || column.holds == Holds::word; }
+
     static std::size_t rows_per_chunk(std::uint64_t table_rows) {
         return std::clamp<std::uint64_t>(table_rows, 1, chunk_rows);
     }
@@ -80,7 +86,7 @@ private:
     }
 
     [[nodiscard]] hid_t type_of(const Column& column) const {
-        if (column.holds == Holds::text) {
+        if (is_text(column)) {
             return file_->text_type();
         }
         if (column.holds == Holds::real) {
@@ -130,7 +136,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Format> hdf5_format(const Legend& legend) {
+std::unique_ptr<Format> hdf5_format(const Legend& legend, Findings& /*findings*/) {
     return std::make_unique<Hdf5Format>(legend);
 }
 

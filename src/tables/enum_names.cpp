@@ -1,8 +1,8 @@
-#include "sinks/export/enum_names.hpp"
+#include "tables/enum_names.hpp"
 
 #include <initializer_list>
 
-namespace froom::sinks::data {
+namespace froom::tables {
 namespace {
 
 std::string enumerator(unsigned value, std::initializer_list<const char*> names) {
@@ -38,4 +38,4 @@ std::string metric_mode_name(unsigned mode) {
            enumerator(mode / 16, {"start", "point", "last", "next"});
 }
 
-} // namespace froom::sinks::data
+} // namespace froom::tables

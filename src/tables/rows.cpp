@@ -1,6 +1,6 @@
-#include "sinks/export/rows.hpp"
+#include "tables/rows.hpp"
 
-namespace froom::sinks::data {
+namespace froom::tables {
 
 std::uint64_t Rows::number(parallel::World& world) {
     auto by_rank = world.gather(std::move(runs_));
@@ -68,4 +68,4 @@ Chunk Rows::assemble(std::uint64_t first, const std::map<int, Stretches>& inbox)
     return chunk;
 }
 
-} // namespace froom::sinks::data
+} // namespace froom::tables

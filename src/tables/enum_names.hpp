@@ -4,11 +4,11 @@
 
 #include <string>
 
-namespace froom::sinks::data {
+namespace froom::tables {
 
 std::string location_type_name(unsigned type);
 std::string paradigm_name(unsigned paradigm);
 std::string role_name(unsigned role);
 std::string metric_mode_name(unsigned mode);
 
-} // namespace froom::sinks::data
+} // namespace froom::tables

@@ -2,9 +2,9 @@
 
 #include "io/spool.hpp"
 #include "parallel/world.hpp"
-#include "sinks/export/schema.hpp"
+#include "tables/schema.hpp"
 
-namespace froom::sinks::data {
+namespace froom::tables {
 
 /// A table is cut into chunks by row number alone, so its encoding never depends on the ranks.
 inline constexpr std::size_t chunk_rows = std::size_t{1} << 15U;
@@ -25,13 +25,16 @@ struct Chunk {
         return found;
     }
 
-    /// The bits of a cell. A narrow one that is UNDEFINED has all 64 set.
+    /// The bits of a cell of 1, 4 or 8 bytes. One of 4 that is UNDEFINED has all 64 set.
     [[nodiscard]] std::uint64_t cell(std::size_t at, const Column& column) const {
         const char* from = bytes.data() + at * schema.row_size + column.offset;
         if (column.size == sizeof(std::uint32_t)) {
             std::uint32_t narrow = 0;
             std::memcpy(&narrow, from, sizeof narrow);
             return narrow == undefined32 ? undefined64 : narrow;
+        }
+        if (column.size == 1) {
+            return static_cast<std::uint8_t>(*from);
         }
         std::uint64_t wide = 0;
         std::memcpy(&wide, from, sizeof wide);
@@ -46,6 +49,8 @@ using Encoded = std::vector<Bytes>;
 class Rows {
 public:
     explicit Rows(const Schema& schema) : schema_(schema) {}
+
+    [[nodiscard]] const Schema& schema() const { return schema_; }
 
     /// A rank adds rows by ascending key, and no two ranks use the same key. Returns a handle for `replace`.
     template <class Row>
@@ -96,4 +101,4 @@ private:
     std::uint64_t total_ = 0;
 };
 
-} // namespace froom::sinks::data
+} // namespace froom::tables

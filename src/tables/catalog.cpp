@@ -1,12 +1,10 @@
-#include "sinks/export/catalog.hpp"
+#include "tables/catalog.hpp"
 
 #include "model/hosts.hpp"
 #include "model/text.hpp"
-#include "sinks/export/enum_names.hpp"
+#include "tables/enum_names.hpp"
 
-#include <cmath>
-
-namespace froom::sinks::data {
+namespace froom::tables {
 namespace {
 
 /// For each location group, its rank among the MPI processes of its input.
@@ -48,10 +46,8 @@ public:
         for (const Comm& comm : definitions_.comms) {
             catalog_.communicators.push_back({next_id(catalog_.communicators), text(comm.name)});
         }
-        catalog_.first_metric.push_back(0);
         for (const Metric& metric : definitions_.metrics) {
             add_metric(metric);
-            catalog_.first_metric.push_back(next_id(catalog_.metrics));
         }
         return std::move(catalog_);
     }
@@ -109,18 +105,10 @@ private:
     }
 
     void add_metric(const Metric& metric) {
-        const Metric* metric_class = metric.is_instance ? definitions_.metrics.find(metric.metric_class) : &metric;
-        if (metric_class == nullptr) {
-            return;
-        }
         const Ref<String> scope = text(metric.is_instance ? scope_of(metric) : "");
-        for (const Ref<MetricMember> ref : metric_class->members) {
-            const MetricMember member = ref.defined() ? definitions_.metric_members[ref] : MetricMember();
+        for (const MetricMember& member : members_of(definitions_, metric)) {
             catalog_.metrics.push_back({next_id(catalog_.metrics), text(member.name), text(member.description),
                                         text(member.unit), text(metric_mode_name(member.mode)), scope});
-            const double power =
-                std::pow(member.base == OTF2_BASE_BINARY ? 2 : 10, std::abs(static_cast<double>(member.exponent)));
-            catalog_.scales.push_back(member.exponent < 0 ? Catalog::Scale{1, power} : Catalog::Scale{power, 1});
         }
     }
 
@@ -131,15 +119,25 @@ private:
 
 } // namespace
 
-Catalog Catalog::share(parallel::World& world, const Trace& trace) {
-    return world.broadcast(world.is_root() ? CatalogBuilder(trace).build() : Catalog());
+std::vector<MetricMember> members_of(const Definitions& definitions, const Metric& metric) {
+    std::vector<MetricMember> members;
+    if (const Metric* metric_class = metric.is_instance ? definitions.metrics.find(metric.metric_class) : &metric) {
+        for (const Ref<MetricMember> ref : metric_class->members) {
+            members.push_back(ref.defined() ? definitions.metric_members[ref] : MetricMember());
+        }
+    }
+    return members;
+}
+
+Catalog Catalog::of(const Trace& trace) {
+    return CatalogBuilder(trace).build();
 }
 
 Ref<String> Catalog::name_of(Holds holds, std::uint64_t position) const {
     const auto name = [&](const auto& rows) { return position < rows.size() ? rows[position].name : Ref<String>(); };
     switch (holds) {
     case Holds::location:
-        return tracks.at(position).title;
+        return position < tracks.size() ? tracks[position].title : Ref<String>();
     case Holds::region:
         return name(regions);
     case Holds::communicator:
@@ -151,4 +149,4 @@ Ref<String> Catalog::name_of(Holds holds, std::uint64_t position) const {
     }
 }
 
-} // namespace froom::sinks::data
+} // namespace froom::tables

@@ -1,0 +1,1 @@
+froom_layer(tables)

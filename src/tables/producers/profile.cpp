@@ -1,0 +1,49 @@
+#include "analysis/profile.hpp"
+#include "tables/collection.hpp"
+
+namespace froom::tables {
+namespace {
+
+struct ProfileRow {
+    Ref<Location> location;
+    Ref<Region> region;
+    std::uint64_t visits = 0;
+    Ticks inclusive = 0, exclusive = 0;
+};
+
+class ProfileLister final : public Producer {
+public:
+    explicit ProfileLister(Collection& collection) : rows_(*collection.rows<ProfileRow>()) {}
+
+    void begin(const Stream& stream) override { location_ = stream.location; }
+    void opened(const analysis::Call& call) override { profile_.opened(call); }
+    void ran(Ref<Region> region, Ticks from, Ticks to) override { profile_.ran(region, from, to); }
+    void closed(const analysis::Call& call) override { profile_.closed(call); }
+    void end(Findings& /*findings*/, const std::string& /*label*/) override {
+        for (const auto& [region, visits, inclusive, exclusive] : profile_.take()) {
+            rows_.add(location_.id, ProfileRow{location_, region, visits, inclusive, exclusive});
+        }
+    }
+
+private:
+    Rows& rows_;
+    Ref<Location> location_;
+    analysis::Profile profile_;
+};
+
+} // namespace
+
+// clang-format off
+Schema profile_table() {
+    using Row = ProfileRow;
+    return {"profile", "profile row", "Totals for each region that a location visited",
+            typeid(Row), sizeof(Row), observe<ProfileLister>, {
+        FROOM_COLUMN(location, location, "The location"),
+        FROOM_COLUMN(region, region, "The region, or -1"),
+        FROOM_COLUMN(visits, number, "How often it was entered"),
+        FROOM_COLUMN(inclusive, duration, "Time in it and in what it called; recursion counts once"),
+        FROOM_COLUMN(exclusive, duration, "Time in the region itself")}};
+}
+// clang-format on
+
+} // namespace froom::tables
