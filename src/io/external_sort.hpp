@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/file.hpp"
+#include "io/scratch.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -71,11 +71,8 @@ private:
     }
 
     void spill() {
-        if (!scratch_) {
-            scratch_ = File::scratch();
-        }
         std::sort(held_.begin(), held_.end(), less_);
-        scratch_->write(held_.data(), held_.size() * sizeof(T));
+        scratch_.append(held_.data(), held_.size() * sizeof(T));
         const std::uint64_t begin = runs_.empty() ? 0 : runs_.back().end;
         runs_.push_back({begin, begin + held_.size(), {}, 0});
         held_.clear();
@@ -100,7 +97,7 @@ private:
     bool refill(Run& run) {
         constexpr std::size_t least_block = 16;
         run.block.resize(std::min<std::uint64_t>(std::max(capacity_ / runs_.size(), least_block), run.end - run.next));
-        scratch_->read_at(run.next * sizeof(T), run.block.data(), run.block.size() * sizeof(T));
+        scratch_.read(run.next * sizeof(T), run.block.data(), run.block.size() * sizeof(T));
         run.next += run.block.size();
         run.at = 0;
         return !run.block.empty();
@@ -110,7 +107,7 @@ private:
     Less less_;
     std::vector<T> held_;
     std::size_t taken_ = 0;
-    std::optional<File> scratch_;
+    Scratch scratch_{Scratch::unbuffered};
     std::vector<Run> runs_;
     std::vector<std::size_t> heap_;
     bool reading_ = false;

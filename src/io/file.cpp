@@ -141,6 +141,15 @@ void File::write(const void* data, std::size_t size) {
     }
 }
 
+void File::write_at(std::uint64_t offset, const void* data, std::size_t size) {
+    for (std::size_t done = 0; done < size;) {
+        done += transfer("write", path_, [&] {
+            return ::pwrite(descriptor_, static_cast<const char*>(data) + done, size - done,
+                            static_cast<off_t>(offset + done));
+        });
+    }
+}
+
 void File::sync() {
     if (::fsync(descriptor_) != 0 && errno != EINVAL) {
         fail_with_errno("sync", path_);

@@ -30,6 +30,7 @@ public:
     std::size_t read_at(std::uint64_t offset, void* data, std::size_t size) const;
     void write(const void* data, std::size_t size);
     void write(std::string_view text) { write(text.data(), text.size()); }
+    void write_at(std::uint64_t offset, const void* data, std::size_t size);
     void sync();
     /// A written file must be closed by this call, since a network file system may report a failed write only here.
     void close();

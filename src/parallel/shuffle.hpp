@@ -38,7 +38,7 @@ public:
                 }
             }
         }
-        scratch_.reset();
+        scratch_ = io::Scratch(io::Scratch::unbuffered);
     }
 
     /// Not collective: the smallest of this rank's records not yet taken; nothing at the end.
@@ -54,12 +54,9 @@ private:
     [[nodiscard]] std::size_t block_bytes() const { return block_size_ * sizeof(T); }
 
     void push_block(Pile& pile) {
-        if (!scratch_) {
-            scratch_ = io::File::scratch();
-        }
-        scratch_->write(pile.top.data(), block_bytes());
-        scratch_->write(&pile.below, sizeof pile.below);
-        pile.below = std::exchange(written_, written_ + block_bytes() + sizeof pile.below);
+        const std::uint64_t offset = scratch_.append(pile.top.data(), block_bytes());
+        scratch_.append(&pile.below, sizeof pile.below);
+        pile.below = offset;
         pile.top.clear();
     }
 
@@ -73,8 +70,8 @@ private:
                 continue;
             }
             pile.top.resize(block_size_);
-            scratch_->read_at(pile.below, pile.top.data(), block_bytes());
-            scratch_->read_at(pile.below + block_bytes(), &pile.below, sizeof pile.below);
+            scratch_.read(pile.below, pile.top.data(), block_bytes());
+            scratch_.read(pile.below + block_bytes(), &pile.below, sizeof pile.below);
             ++entry;
         }
         return outbox;
@@ -84,8 +81,7 @@ private:
     io::ExternalSort<T, Less> sorted_;
     std::size_t block_size_;
     std::map<int, Pile> piles_;
-    std::optional<io::File> scratch_;
-    std::uint64_t written_ = 0;
+    io::Scratch scratch_{io::Scratch::unbuffered};
 };
 
 } // namespace froom::parallel

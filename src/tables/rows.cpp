@@ -47,7 +47,7 @@ std::map<int, Rows::Stretches> Rows::take(Cursor& cursor, std::uint64_t begin, s
         const std::uint64_t first = run.first + cursor.rows_of_run;
         const std::uint64_t rows = std::min(run.rows - cursor.rows_of_run, chunk_rows - first % chunk_rows);
         outbox[static_cast<int>((first - begin) / chunk_rows)].emplace_back(
-            first, spool_.read(cursor.offset, rows * schema_.row_size));
+            first, scratch_.read(cursor.offset, rows * schema_.row_size));
         cursor.offset += rows * schema_.row_size;
         cursor.rows_of_run += rows;
         if (cursor.rows_of_run == run.rows) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/spool.hpp"
+#include "io/scratch.hpp"
 #include "parallel/world.hpp"
 #include "tables/schema.hpp"
 
@@ -59,13 +59,13 @@ public:
             runs_.push_back({key, 0, 0});
         }
         ++runs_.back().rows;
-        spool_.append(&row, sizeof row);
-        return spool_.size() - sizeof row;
+        scratch_.append(&row, sizeof row);
+        return scratch_.size() - sizeof row;
     }
 
     template <class Row>
     void replace(std::uint64_t handle, const Row& row) {
-        spool_.replace(handle, &row, sizeof row);
+        scratch_.write(handle, &row, sizeof row);
     }
 
     /// Collective, after the last `add`: numbers the rows, and returns how many there are.
@@ -96,7 +96,7 @@ private:
     [[nodiscard]] Chunk assemble(std::uint64_t first, const std::map<int, Stretches>& inbox) const;
 
     const Schema& schema_;
-    io::Spool spool_;
+    io::Scratch scratch_;
     std::vector<Run> runs_;
     std::uint64_t total_ = 0;
 };

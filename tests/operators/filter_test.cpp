@@ -1,4 +1,3 @@
-#include "operators/common/paged_array.hpp"
 #include "operators/filter/filter_file.hpp"
 #include "operators/operating.hpp"
 
@@ -118,17 +117,6 @@ TEST(FilterFile, NamesTheLineOfAMistake) {
     EXPECT_THAT(error(begin + "SCOREP_FILE_NAMES_END"), HasSubstr("End the block with SCOREP_REGION_NAMES_END"));
     EXPECT_THAT(error(begin + "EXCLUDE foo"), HasSubstr("ends inside a block"));
     EXPECT_THAT(error(std::string("S\0C\0", 4)), HasSubstr("UTF-8"));
-}
-
-TEST(PagedArray, KeepsMoreThanItsMemoryHolds) {
-    operators::PagedArray<std::uint64_t> array;
-    constexpr std::uint64_t count = 400'000;
-    for (std::uint64_t index = count; index != 0; index -= 100) {
-        array.change(index) = index;
-    }
-    for (std::uint64_t index = 0; index < 2 * count; index += 50) {
-        ASSERT_EQ(array.get(index), index % 100 == 0 && index <= count ? index : 0);
-    }
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "io/scratch.hpp"
 #include "model/trace.hpp"
-#include "operators/common/paged_array.hpp"
 
 #include <map>
 
@@ -21,13 +21,14 @@ public:
     /// The verdicts on one stream.
     class Track {
     public:
-        Track(PagedArray<std::uint64_t>& words, std::uint64_t first_word) : words_(&words), first_word_(first_word) {}
+        Track(io::ScratchArray<std::uint64_t>& words, std::uint64_t first_word)
+            : words_(&words), first_word_(first_word) {}
 
         void drop(std::uint64_t position) { drop_each(position, 1); }
         /// One bit for each event from `position` up to the next multiple of 64.
         void drop_each(std::uint64_t position, std::uint64_t bits) {
             if (bits != 0) {
-                words_->change(word_of(position)) |= bits << (position % 64);
+                words_->set(word_of(position), words_->get(word_of(position)) | bits << (position % 64));
             }
         }
         [[nodiscard]] bool drops(std::uint64_t position) const {
@@ -47,7 +48,7 @@ public:
     private:
         [[nodiscard]] std::uint64_t word_of(std::uint64_t position) const { return first_word_ + position / 64; }
 
-        PagedArray<std::uint64_t>* words_;
+        io::ScratchArray<std::uint64_t>* words_;
         std::uint64_t first_word_;
         std::uint64_t next_ = 0;
     };
@@ -62,7 +63,7 @@ public:
     Track of(Ref<Location> location) { return {words_, first_words_.at(location)}; }
 
 private:
-    PagedArray<std::uint64_t> words_;
+    io::ScratchArray<std::uint64_t> words_;
     std::map<Ref<Location>, std::uint64_t> first_words_;
     std::uint64_t used_words_ = 0;
 };

@@ -28,7 +28,7 @@ struct Insertion {
 
 /// The messages of this rank's streams.
 struct Connection {
-    PagedArray<Insertion> insertions;
+    io::ScratchArray<Insertion> insertions;
     /// The stretch [first, end) of each location that has any.
     std::map<Ref<Location>, std::pair<std::uint64_t, std::uint64_t>> stretches;
     Ref<Comm> comm;
@@ -171,7 +171,7 @@ void connect(Context context, const Connect& step, Trace& trace, Untidy& untidy)
         if (is_new) {
             members.push_back(end->place.location);
         }
-        connection->insertions.change(count) = *end;
+        connection->insertions.push_back(*end);
         stretch->second.second = ++count;
     }
     members = world.concatenate(std::move(members));

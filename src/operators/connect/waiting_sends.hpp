@@ -15,7 +15,7 @@ public:
         const std::uint64_t slot = free_ != none ? std::exchange(free_, slots_.get(free_).below.top) : used_++;
         Pile& pile = piles_[send.party];
         tops_.erase(pile.arrival);
-        slots_.change(slot) = {send, pile};
+        slots_.set(slot, {send, pile});
         pile = {slot, ++arrivals_};
         tops_.emplace(pile.arrival, send.party);
     }
@@ -58,15 +58,16 @@ private:
     Endpoint take(Tops::iterator top) {
         Pile& pile = piles_[top->second];
         tops_.erase(top);
-        Slot& slot = slots_.change(pile.top);
-        pile = std::exchange(slot.below, {std::exchange(free_, pile.top)});
+        const Slot slot = slots_.get(pile.top);
+        slots_.set(pile.top, {slot.send, {free_}});
+        free_ = std::exchange(pile, slot.below).top;
         if (pile.top != none) {
             tops_.emplace(pile.arrival, slot.send.party);
         }
         return slot.send;
     }
 
-    PagedArray<Slot> slots_;
+    io::ScratchArray<Slot> slots_;
     std::uint64_t used_ = 0;
     std::uint64_t free_ = none;
     std::map<std::uint64_t, Pile> piles_; // by party

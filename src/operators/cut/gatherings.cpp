@@ -37,7 +37,7 @@ void Gatherings::find_broken(const std::function<void(const Attendance&)>& conde
         Attendance part;
         std::uint64_t number = 0;
     };
-    PagedArray<Numbered> kept;
+    io::ScratchArray<Numbered> kept;
     std::uint64_t kept_count = 0;
     BrokenByOwner broken;
     parts_.deliver();
@@ -46,7 +46,7 @@ void Gatherings::find_broken(const std::function<void(const Attendance&)>& conde
         Stretches lost;
         for (std::uint64_t number = 0; part && part->series() == first.series(); ++number, part = parts_.next()) {
             if (part->kept) {
-                kept.change(kept_count++) = {*part, number};
+                kept.set(kept_count++, {*part, number});
             } else {
                 extend(lost, number, number + 1);
             }

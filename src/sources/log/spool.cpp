@@ -1,47 +1,8 @@
 #include "sources/log/spool.hpp"
 
-#include "io/file.hpp"
-#include "model/error.hpp"
 #include "sources/log/notes.hpp"
 
-#include <mutex>
-
 namespace froom::sources::logs {
-
-class SpoolFile {
-public:
-    /// The file goes with its last user.
-    static std::shared_ptr<SpoolFile> shared() {
-        static std::mutex mutex;
-        static std::weak_ptr<SpoolFile> current;
-        const std::lock_guard lock(mutex);
-        auto file = current.lock();
-        if (!file) {
-            current = file = std::make_shared<SpoolFile>();
-        }
-        return file;
-    }
-
-    /// Returns where the bytes went.
-    std::uint64_t append(std::string_view bytes) {
-        const std::lock_guard lock(mutex_);
-        const std::uint64_t offset = file_.size();
-        file_.write(bytes);
-        return offset;
-    }
-
-    void read(std::uint64_t offset, std::string& bytes) const {
-        if (file_.read_at(offset, bytes.data(), bytes.size()) != bytes.size()) {
-            fail("{} has lost data.", file_.path());
-        }
-    }
-
-private:
-    std::mutex mutex_;
-    io::File file_ = io::File::scratch();
-};
-
-Spool::Spool() : file_(SpoolFile::shared()) {}
 
 void Spool::put(EventType type, Ticks time, std::initializer_list<std::uint64_t> fields, std::string_view note) {
     constexpr std::size_t segment_size = std::size_t{1} << 16U;
@@ -61,7 +22,7 @@ void Spool::put(EventType type, Ticks time, std::initializer_list<std::uint64_t>
 
 void Spool::flush() {
     if (!unwritten_.empty()) {
-        segments_.push_back({file_->append(unwritten_), unwritten_.size()});
+        segments_.push_back({scratch_->append(unwritten_.data(), unwritten_.size()), unwritten_.size()});
         unwritten_.clear();
     }
 }
@@ -77,7 +38,7 @@ void Spool::read(EventSink& sink, Pass& pass) const {
     Ticks time = 0;
     for (auto segment = segments_.begin(); segment != segments_.end() && !sink.satisfied(); ++segment) {
         bytes.resize(segment->size);
-        file_->read(segment->offset, bytes);
+        scratch_->read(segment->offset, bytes.data(), bytes.size());
         for (const char* from = bytes.data(); from != bytes.data() + bytes.size();) {
             event.type = static_cast<EventType>(*from++);
             event.time = time += take_varint(from);

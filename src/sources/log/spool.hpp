@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/scratch.hpp"
 #include "model/stream.hpp"
 
 #include <string>
@@ -7,14 +8,10 @@
 
 namespace froom::sources::logs {
 
-class SpoolFile;
-
-/// The events of one location, written once and in order. They lie in a scratch file that all spools of the process
+/// The events of one location, written once and in order. They lie in a scratch file that all spools of the rank
 /// share, so a finished spool holds no descriptor and next to no memory.
 class Spool final : public EventSource {
 public:
-    Spool();
-
     /// `fields` are as in Event's constructor; `note` is packed as by Notes.
     void put(EventType type, Ticks time, std::initializer_list<std::uint64_t> fields, std::string_view note);
     /// Must come between the last `put` and the first reading.
@@ -36,7 +33,7 @@ private:
 
     void flush();
 
-    std::shared_ptr<SpoolFile> file_;
+    std::shared_ptr<io::Scratch> scratch_ = io::Scratch::shared();
     std::vector<Segment> segments_;
     std::string unwritten_;
     Extent extent_;

@@ -4,24 +4,9 @@
 #include "model/text.hpp"
 
 namespace froom::sources::metrics {
-namespace {
-
-/// All recordings of a rank share one scratch file, since there may be more of them than descriptors.
-std::shared_ptr<io::File> shared_scratch() {
-    thread_local std::weak_ptr<io::File> current;
-    auto file = current.lock();
-    if (!file) {
-        current = file = std::make_shared<io::File>(io::File::scratch());
-    }
-    return file;
-}
-
-} // namespace
 
 void Samples::read(std::uint64_t from, std::span<Sample> block) const {
-    if (file_->read_at(offset_ + from * sizeof(Sample), block.data(), block.size_bytes()) != block.size_bytes()) {
-        fail("{} has lost what was written to it; set TMPDIR to another folder.", file_->path());
-    }
+    file_->read(offset_ + from * sizeof(Sample), block.data(), block.size_bytes());
 }
 
 Ticks Samples::time_at(std::uint64_t position) const {
@@ -126,11 +111,11 @@ Recording Recorder::finish(std::string creator, Timing timing, Pass& pass) && {
     constexpr std::size_t block_size = 16384;
     Recording result;
     result.rounded = settle_types();
-    const auto file = shared_scratch();
+    const auto file = io::Scratch::shared();
     std::uint64_t offset = file->size();
     std::vector<Sample> block;
     const auto flush = [&] {
-        file->write(block.data(), block.size() * sizeof(Sample));
+        file->append(block.data(), block.size() * sizeof(Sample));
         block.clear();
         pass.advance(0);
     };

@@ -73,7 +73,7 @@ struct Sample {
 class Samples {
 public:
     Samples() = default;
-    Samples(std::shared_ptr<const io::File> file, std::uint64_t offset, std::uint64_t count)
+    Samples(std::shared_ptr<const io::Scratch> file, std::uint64_t offset, std::uint64_t count)
         : file_(std::move(file)), offset_(offset), count_(count) {}
 
     [[nodiscard]] std::uint64_t size() const { return count_; }
@@ -87,7 +87,7 @@ private:
     [[nodiscard]] Ticks time_at(std::uint64_t position) const;
     [[nodiscard]] std::uint64_t count_before(Wide time) const;
 
-    std::shared_ptr<const io::File> file_;
+    std::shared_ptr<const io::Scratch> file_;
     std::uint64_t offset_ = 0;
     std::uint64_t count_ = 0;
 };
