@@ -9,6 +9,7 @@
 #include <zstd.h>
 
 #include <array>
+#include <cstring>
 
 namespace froom::sources {
 namespace {
@@ -107,10 +108,8 @@ private:
     static constexpr std::size_t largest_block = std::size_t{1} << 25U;
 
     [[nodiscard]] std::size_t word(std::size_t at) const {
-        std::size_t value = 0;
-        for (std::size_t byte = 4; byte-- > 0;) {
-            value = value << 8U | static_cast<unsigned char>(block_[at + byte]);
-        }
+        std::uint32_t value = 0;
+        std::memcpy(&value, &block_[at], sizeof(value));
         return value;
     }
     [[nodiscard]] std::size_t packed_size() const { return word(9); }

@@ -8,8 +8,8 @@
 
 namespace froom::sources {
 
-/// Decodes a compressed file piece by piece. The libraries are called directly, since Boost's filters take a zstd file
-/// that is cut short for a whole one.
+/// Decodes a compressed file piece by piece. The codecs are called directly: Boost's filters take a zstd file that is
+/// cut short for a whole one, and libarchive 3.6 checks no gzip checksum and drops the last block before a cut.
 class Decompressor : public Interface {
 public:
     /// Takes bytes off `input` and gives what they decode to, which lives until the next call. Nothing comes only if

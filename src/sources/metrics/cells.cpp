@@ -2,6 +2,8 @@
 
 #include "model/text.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -113,34 +115,22 @@ std::optional<Value> value_from(std::string_view text) {
     return error == std::errc() && end == text.data() + text.size() ? std::optional(Value::of(result)) : std::nullopt;
 }
 
-/// The usual number, such as 1234 or 12.34, which one division turns into the nearest double. Nothing for all others.
-std::optional<Number> short_number(std::string_view cell) {
-    constexpr std::size_t exact_digits = 15;
-    if (cell.empty() || cell.size() > exact_digits || !is_digit(cell.front()) || !is_digit(cell.back())) {
-        return std::nullopt;
+/// The usual number, such as 1234 or 12.34. Nothing for all others, and for 1.234, whose mark may group thousands.
+std::optional<Number> plain_number(std::string_view cell) {
+    std::uint64_t whole = 0;
+    const auto [end, error] = std::from_chars(cell.begin(), cell.end(), whole);
+    if (error == std::errc() && end == cell.end()) {
+        return Number{Value::of(whole)};
     }
-    std::uint64_t digits = 0;
-    std::uint64_t scale = 1;
-    char mark = 0;
-    for (const char letter : cell) {
-        if (is_digit(letter)) {
-            digits = digits * 10 + static_cast<std::uint64_t>(letter - '0');
-            scale *= mark != 0 ? 10U : 1U;
-        } else if (std::exchange(mark, letter) != 0 || (letter != '.' && letter != ',')) {
-            return std::nullopt;
-        }
-    }
-    if (scale == 1000) { // the mark may group thousands
-        return std::nullopt;
-    }
-    return Number{
-        mark == 0 ? Value::of(digits) : Value::of(static_cast<double>(digits) / static_cast<double>(scale)), {}, mark};
+    const bool fraction = error == std::errc() && *end == '.' && cell.end() - end != 4;
+    const auto value = fraction ? value_from<double>(cell) : std::nullopt;
+    return value ? std::optional(Number{*value, {}, '.'}) : std::nullopt;
 }
 
 } // namespace
 
 std::optional<Number> parse_number(std::string_view cell, char decimal_mark) {
-    if (const auto number = short_number(cell)) {
+    if (const auto number = plain_number(cell)) {
         return number;
     }
     const bool negative = take(cell, "-") || take(cell, "\u2212");
@@ -235,9 +225,7 @@ std::string printable(std::string_view cell) {
     std::string text(cell);
     std::replace_if(
         text.begin(), text.end(), [](char letter) { return static_cast<unsigned char>(letter) < ' '; }, ' ');
-    for (std::size_t at = 0; (at = text.find(no_break_space, at)) != std::string::npos;) {
-        text.replace(at, no_break_space.size(), " ");
-    }
+    boost::replace_all(text, no_break_space, " ");
     return text;
 }
 

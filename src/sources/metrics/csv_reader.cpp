@@ -145,10 +145,7 @@ private:
     [[nodiscard]] std::optional<Header> header_from_option(const Cells& first) const {
         for (const std::string& list : values_for(request_, request_.options.columns)) {
             Cells names;
-            for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
-                end = list.find(',', begin);
-                names.push_back(trimmed(std::string_view(list).substr(begin, end - begin)));
-            }
+            split_row(list, ',', names);
             if (names.size() >= width_of(first) && names.size() <= first.size()) {
                 return find_header({{names, 0}}, first, request_.options.time_column);
             }

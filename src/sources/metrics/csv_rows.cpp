@@ -26,43 +26,6 @@ std::string_view without_padding(std::string_view cell) {
     return cell;
 }
 
-/// Cuts the first row of `text` into cells, which keep their quotes. Returns where its line end is, the size of the
-/// text if it has none, or `nowhere` if a quote stays open.
-std::size_t split_row(std::string_view text, char separator, Cells& cells) {
-    const auto end_of_cell = [&](std::size_t at) {
-        while (at < text.size() && text[at] != separator && text[at] != '\n' && text[at] != '\r') {
-            ++at;
-        }
-        return at;
-    };
-    cells.clear();
-    for (std::size_t begin = 0;;) {
-        std::size_t end = end_of_cell(begin);
-        std::string_view cell = without_padding(text.substr(begin, end - begin));
-        if (cell.starts_with('"')) {
-            const auto open = static_cast<std::size_t>(cell.data() - text.data());
-            std::size_t close = text.find('"', open + 1);
-            while (close != nowhere && text.substr(close + 1).starts_with('"')) {
-                close = text.find('"', close + 2);
-            }
-            if (close == nowhere) {
-                return nowhere;
-            }
-            // A quote that does not close at the end of a cell is an ordinary character.
-            const std::size_t after = end_of_cell(close + 1);
-            if (without_padding(text.substr(close + 1, after - close - 1)).empty()) {
-                cell = text.substr(open, close + 1 - open);
-                end = after;
-            }
-        }
-        cells.push_back(cell);
-        if (end == text.size() || text[end] != separator || cells.size() > most_columns) {
-            return end;
-        }
-        begin = end + 1;
-    }
-}
-
 bool is_quoted(std::string_view cell) {
     return cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
 }
@@ -99,19 +62,51 @@ char choose_separator(std::string_view text) {
     return best;
 }
 
-iconv_t open_decoder(const std::string& encoding) {
-    iconv_t decoder = iconv_open("UTF-8", encoding.empty() ? "UTF-8" : encoding.c_str());
-    if (reinterpret_cast<std::intptr_t>(decoder) == -1) {
-        fail<UsageError>("--encoding {} is unknown; 'iconv --list' shows the names.", shown(encoding));
-    }
-    return decoder;
-}
-
 } // namespace
+
+std::size_t split_row(std::string_view text, char separator, Cells& cells) {
+    const auto end_of_cell = [&](std::size_t at) {
+        while (at < text.size() && text[at] != separator && text[at] != '\n' && text[at] != '\r') {
+            ++at;
+        }
+        return at;
+    };
+    cells.clear();
+    for (std::size_t begin = 0;;) {
+        std::size_t end = end_of_cell(begin);
+        std::string_view cell = without_padding(text.substr(begin, end - begin));
+        if (cell.starts_with('"')) {
+            const auto open = static_cast<std::size_t>(cell.data() - text.data());
+            std::size_t close = text.find('"', open + 1);
+            while (close != nowhere && text.substr(close + 1).starts_with('"')) {
+                close = text.find('"', close + 2);
+            }
+            if (close == nowhere) {
+                return nowhere;
+            }
+            // A quote that does not close at the end of a cell is an ordinary character.
+            const std::size_t after = end_of_cell(close + 1);
+            if (without_padding(text.substr(close + 1, after - close - 1)).empty()) {
+                cell = text.substr(open, close + 1 - open);
+                end = after;
+            }
+        }
+        cells.push_back(cell);
+        if (end == text.size() || text[end] != separator || cells.size() > most_columns) {
+            return end;
+        }
+        begin = end + 1;
+    }
+}
 
 CsvRows::CsvRows(const Request& request, std::function<void(std::uint64_t)> advance)
     : request_(request), advance_(std::move(advance)), input_(request.path),
-      decoder_(open_decoder(request.options.encoding), iconv_close) {
+      encoding_(request.options.encoding.empty() ? "UTF-8" : request.options.encoding) {
+    iconv_t decoder = iconv_open("UTF-8", encoding_.c_str());
+    if (reinterpret_cast<std::intptr_t>(decoder) == -1) {
+        fail<UsageError>("--encoding {} is unknown; 'iconv --list' shows the names.", shown(encoding_));
+    }
+    decoder_.reset(decoder);
     fill(longest_row);
     if (waiting().substr(0, 2).find('\0') != nowhere) {
         refuse_encoding();
@@ -132,7 +127,7 @@ void CsvRows::refuse_encoding() const {
     fail("{}, line {}: this is not {} text, nor any other format that froom-mpi reads. If it is CSV, name its "
          "encoding with --encoding, as in --encoding windows-1252 or --encoding utf-16.",
          request_.path, next_line_ + static_cast<std::uint64_t>(std::count(before.begin(), before.end(), '\n')),
-         request_.options.encoding.empty() ? "UTF-8" : request_.options.encoding);
+         encoding_);
 }
 
 void CsvRows::decode(std::string_view block) {

@@ -13,8 +13,13 @@ inline constexpr std::size_t most_columns = 100'000;
 
 using Cells = std::vector<std::string_view>;
 
+/// Cuts the first row of `text` into cells, which keep their quotes. Returns where its line end is, the size of the
+/// text if it has none, or `npos` if a quote stays open.
+std::size_t split_row(std::string_view text, char separator, Cells& cells);
+
 /// The rows of a CSV file, in UTF-8. Lines end in LF, CRLF or CR. The separator is the one of tab, semicolon, bar and
-/// comma that cuts the first rows into numbers and times, unless a line "sep=" names it.
+/// comma that cuts the first rows into numbers and times, unless a line "sep=" names it. libcsv must be told the
+/// separator, counts no lines and cannot go on after a bad row, so the rows are cut here.
 class CsvRows {
 public:
     /// `advance` is told of the bytes read.
@@ -40,7 +45,8 @@ private:
     const Request& request_;
     std::function<void(std::uint64_t)> advance_;
     TextInput input_;
-    std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> decoder_;
+    std::string encoding_;
+    std::unique_ptr<void, int (*)(iconv_t)> decoder_{nullptr, iconv_close};
     std::string undecoded_;
     std::string text_;
     std::size_t taken_ = 0;

@@ -31,7 +31,7 @@ struct Stamp {
 };
 
 /// Reads "2026-05-18T10:07:03.25+02:00", "5/18/2026 10:07 AM", "18.05.26 10:07:03,25", "Mon May 18 10:07:03 2026",
-/// "18-05 10:07:03", "10:07:03" and the like.
+/// "18-05 10:07:03", "10:07:03" and the like. The parsers of `date` and libc need the format, which is not known here.
 std::optional<Stamp> parse_stamp(std::string_view text);
 
 } // namespace froom::sources::metrics

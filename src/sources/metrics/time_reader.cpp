@@ -21,21 +21,10 @@ std::optional<Nanoseconds> scaled_number(std::string_view cell, int exponent) {
 
 /// Takes "03" or "03.25" from the front of `text`, as nanoseconds.
 std::optional<Ticks> take_seconds(std::string_view& text) {
-    if (text.size() < 2 || text[0] > '5' || !is_digit(text[0]) || !is_digit(text[1])) {
-        return std::nullopt;
-    }
-    const auto digit = [&](std::size_t at) { return static_cast<Ticks>(text[at] - '0'); };
-    Ticks place = nanoseconds_per_second;
-    Ticks time = (digit(0) * 10 + digit(1)) * place;
-    std::size_t end = 2;
-    if (text.size() > 3 && (text[2] == '.' || text[2] == ',') && is_digit(text[3])) {
-        for (end = 3; end < text.size() && is_digit(text[end]); ++end) {
-            place /= 10;
-            time += digit(end) * place;
-        }
-    }
-    text.remove_prefix(end);
-    return time;
+    const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789.,"));
+    const bool two_digits = digits.size() == 2 || (digits.size() > 3 && !is_digit(digits[2]));
+    text.remove_prefix(digits.size());
+    return two_digits && digits[0] <= '5' ? scaled_number(digits.substr(0, 12), 9) : std::nullopt;
 }
 
 std::optional<DateOrder> order_option(const std::string& text) {
