@@ -1,6 +1,8 @@
 #include "operators/apply.hpp"
 
+#include "model/activity.hpp"
 #include "model/error.hpp"
+#include "model/layout_memory.hpp"
 #include "operators/operators.hpp"
 #include "operators/select/choice.hpp"
 #include "operators/transform.hpp"
@@ -32,14 +34,16 @@ public:
         cut_if_due();
         filter(context_, step, trace_, untidy_);
     }
-    void operator()(const Rename& step) { rename(context_, step, trace_, untidy_); }
+    void operator()(const Rename& step) {
+        keeping_region_kinds([&] { rename(context_, step, trace_, untidy_); });
+    }
     void operator()(const Connect& step) {
         cut_if_due();
         connect(context_, step, trace_, untidy_);
     }
     void operator()(const Anonymize& step) {
         settle();
-        anonymize(context_, step, trace_, side_files_);
+        keeping_region_kinds([&] { anonymize(context_, step, trace_, side_files_); });
     }
     void operator()(const Transform& step) {
         settle();
@@ -53,6 +57,13 @@ public:
     }
 
 private:
+    void keeping_region_kinds(const std::function<void()>& change_names) {
+        RegionKinds kinds(trace_.definitions);
+        change_names();
+        kinds.refine(RegionKinds(trace_.definitions));
+        kinds.store_in(trace_.definitions);
+    }
+
     void cut_if_due() {
         if (const auto window = std::exchange(window_, std::nullopt)) {
             cut(context_, *window, trace_, untidy_);
@@ -85,11 +96,16 @@ std::vector<bool> dropped_unread(const std::vector<Step>& steps, const Trace& tr
 }
 
 void apply(Context context, const std::vector<Step>& steps, Trace& trace, SideFiles& side_files) {
+    if (steps.empty()) {
+        return;
+    }
+    const LayoutMemory layout(trace.definitions, trace.labels);
     StepRunner runner(context, trace, side_files);
     for (const Step& step : steps) {
         std::visit(runner, step);
     }
     runner.settle();
+    layout.restore(trace.definitions, trace.labels);
 }
 
 } // namespace froom::operators

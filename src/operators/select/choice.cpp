@@ -1,12 +1,13 @@
 #include "operators/select/choice.hpp"
 
 #include "model/error.hpp"
+#include "model/job_layout.hpp"
 #include "model/patterns.hpp"
 #include "model/text.hpp"
-#include "operators/common/needed.hpp"
 #include "operators/operators.hpp"
 
 #include <charconv>
+#include <set>
 
 namespace froom::operators {
 namespace selecting {
@@ -40,50 +41,68 @@ std::vector<RankRange> parse_ranks(const std::string& list) {
     return ranges;
 }
 
+void warn_of_missing_ranks(const RankRange& range, const std::set<std::uint64_t>& ranks, Findings& findings) {
+    const auto found =
+        static_cast<std::uint64_t>(std::distance(ranks.lower_bound(range.first), ranks.upper_bound(range.last)));
+    if (found > range.last - range.first) {
+        return;
+    }
+    const bool has_gaps = !ranks.empty() && *ranks.rbegin() >= ranks.size();
+    const char* fault = has_gaps ? "names ranks that are missing" : "goes beyond the last rank";
+    findings.note(Severity::warning, "",
+                  fmt::format("--keep-ranks: '{}' {}; the trace has {}{}", range.text,
+                              found == 0 ? "matches no rank" : fault, counted(ranks.size(), "rank"),
+                              has_gaps ? fmt::format(", from {} to {}", *ranks.begin(), *ranks.rbegin()) : ""));
+}
+
 /// A rank has all locations of its process, and of the groups that this created, such as GPU contexts.
-Choice locations_of_ranks(const std::string& list, const Definitions& definitions, Findings& findings) {
-    const Group* world = definitions.groups.find(comm_locations_of(definitions, OTF2_PARADIGM_MPI));
-    const std::size_t ranks = world == nullptr ? 0 : world->members.size();
-    Choice chosen(definitions.locations.size());
-    std::vector<bool> processes(definitions.location_groups.size());
+Choice locations_of_ranks(const std::string& list, const JobLayout& layout, Findings& findings) {
+    std::set<std::uint64_t> ranks;
+    for (const Standing& standing : layout.locations) {
+        ranks.insert(standing.trace_rank);
+    }
+    ranks.erase(undefined32);
+    std::set<std::uint64_t> wanted;
     for (const RankRange& range : parse_ranks(list)) {
-        if (range.last >= ranks) {
-            findings.note(Severity::warning, "",
-                          fmt::format("--keep-ranks: '{}' {}; the trace has {}", range.text,
-                                      range.first >= ranks ? "matches no rank" : "goes beyond the last rank",
-                                      counted(ranks, "MPI rank")));
-        }
-        for (std::uint64_t rank = range.first; rank < ranks && rank <= range.last; ++rank) {
-            if (const Location* master = definitions.locations.find(Ref<Location>(world->members[rank]))) {
-                chosen[world->members[rank]] = 1;
-                if (master->group.defined()) {
-                    processes[master->group.id] = true;
-                }
-            }
-        }
+        warn_of_missing_ranks(range, ranks, findings);
+        wanted.insert(ranks.lower_bound(range.first), ranks.upper_bound(range.last));
     }
-    for (std::size_t id = 0; id < processes.size(); ++id) {
-        const LocationGroup& group = definitions.location_groups.rows[id];
-        if (group.type != OTF2_LOCATION_GROUP_TYPE_PROCESS && group.creator.defined() && processes[group.creator.id]) {
-            processes[id] = true;
-        }
-    }
-    for (std::size_t id = 0; id < chosen.size(); ++id) {
-        if (const Ref<LocationGroup> group = definitions.locations.rows[id].group;
-            group.defined() && processes[group.id]) {
-            chosen[id] = 1;
-        }
+    Choice chosen;
+    chosen.reserve(layout.locations.size());
+    for (const Standing& standing : layout.locations) {
+        chosen.push_back(wanted.contains(standing.trace_rank) ? 1 : 0);
     }
     return chosen;
 }
 
+std::string_view process_name(const Location& location, const Trace& trace) {
+    const LocationGroup* group = trace.definitions.location_groups.find(location.group);
+    const std::string_view name = group == nullptr ? "" : trace.definitions.strings[group->name];
+    return name.substr(label_prefix_length(name, trace.labels.at(index_of(location.input)), trace.labels.size()));
+}
+
 std::string path_of(const Location& location, const Trace& trace) {
-    const Definitions& definitions = trace.definitions;
+    return fmt::format("{}/{}/{}", trace.labels.at(index_of(location.input)), process_name(location, trace),
+                       trace.definitions.strings[location.name]);
+}
+
+/// A location also goes by the label that it had in an earlier merge, and by the name of its run.
+std::vector<std::string> paths_of(const Location& location, const Trace& trace, const Value& origin,
+                                  const std::string& run) {
+    const Strings& strings = trace.definitions.strings;
     const std::string& label = trace.labels.at(index_of(location.input));
-    const LocationGroup* group = definitions.location_groups.find(location.group);
-    std::string_view process = group == nullptr ? "" : definitions.strings[group->name];
-    process.remove_prefix(label_prefix_length(process, label, trace.labels.size()));
-    return fmt::format("{}/{}/{}", label, process, definitions.strings[location.name]);
+    const std::string first(origin.type == OTF2_TYPE_STRING ? strings[Ref<String>(origin.bits)] : label);
+    std::string_view process = process_name(location, trace);
+    if (const std::size_t at = process.find(first + ": "); at != std::string_view::npos && first != label) {
+        process.remove_prefix(at + first.size() + 2);
+    }
+    std::vector<std::string> paths{path_of(location, trace)};
+    for (const std::string& name : {first, run}) {
+        if (name != label) {
+            paths.push_back(fmt::format("{}/{}/{}", name, process, strings[location.name]));
+        }
+    }
+    return paths;
 }
 
 } // namespace
@@ -92,12 +111,19 @@ Choice choose_locations(const Select& step, const Trace& trace, Findings& findin
     const auto& locations = trace.definitions.locations.rows;
     Globs keep(step.keep_locations, Globs::Reach::leading_parts);
     Globs drop(step.drop_locations, Globs::Reach::leading_parts);
-    Choice chosen = locations_of_ranks(step.keep_ranks, trace.definitions, findings);
+    const JobLayout layout(trace.definitions, trace.labels);
+    const std::vector<Value> origins = location_property(trace.definitions, origin_label_property);
+    Choice chosen = locations_of_ranks(step.keep_ranks, layout, findings);
     const bool keeps_all = keep.empty() && step.keep_ranks.empty();
     for (std::size_t id = 0; id < locations.size(); ++id) {
-        const std::string path = path_of(locations[id], trace);
-        const bool wanted = keep.match(path) || chosen[id] != 0 || keeps_all;
-        chosen[id] = !drop.match(path) && wanted ? 1 : 0;
+        bool wanted = chosen[id] != 0 || keeps_all;
+        bool unwanted = false;
+        for (const std::string& path :
+             paths_of(locations[id], trace, origins[id], layout.runs[layout.locations[id].run].name)) {
+            wanted = keep.match(path) || wanted;
+            unwanted = drop.match(path) || unwanted;
+        }
+        chosen[id] = wanted && !unwanted ? 1 : 0;
     }
     keep.warn_of_unmatched(findings, "--keep-locations", "location");
     drop.warn_of_unmatched(findings, "--drop-locations", "location");

@@ -70,6 +70,7 @@ public:
             trace.labels.push_back(input.located.label);
             anchors.push_back(world_.is_root() ? input.anchor : Anchor());
         }
+        number_origins(trace.definitions, trace.labels);
         trace.anchor = unify::merge_anchors(anchors);
         trace.definitions.clock = opened.inputs.front().clock;
         if (!opened.matches.empty()) {
