@@ -56,8 +56,9 @@ TEST(Chrome, KeepsEverySliceOfARandomTraceOnWellNestedLanes) {
     Lines events;
     Lines expected;
     for (int id = 0; id < 2000; ++id) {
-        const int start = static_cast<int>(random() % 300);
-        const int end = start + static_cast<int>(random() % 12);
+        // In steps of two, since an overlap of one microsecond would be rounding.
+        const int start = 2 * static_cast<int>(random() % 300);
+        const int end = start + 2 * static_cast<int>(random() % 12);
         expected.push_back(fmt::format("{0} > s{1} {2} < s{1}", start, id, end));
         if (id % 2 == 0) {
             events.push_back(slice(fmt::format("s{}", id), start, end - start));
@@ -87,6 +88,60 @@ TEST(Chrome, KeepsEverySliceOfARandomTraceOnWellNestedLanes) {
     EXPECT_EQ(found, expected);
 }
 
+TEST(Chrome, TrimsOverlapsAsSmallAsRounding) {
+    using Times = std::array<const char*, 4>;
+    const auto convert = [](const Times& times) {
+        return Converted(chrome({fmt::format("'ph':'X','name':'a','ts':{},'dur':{}", times[0], times[1]),
+                                 fmt::format("'ph':'X','name':'b','ts':{},'dur':{}", times[2], times[3])}));
+    };
+    for (const auto& [times, expected] : std::vector<std::pair<Times, Lines>>{
+             {{"10", "10.002", "20", "70"}, {"10 > a", "20 < a", "20 > b", "90 < b"}},
+             {{"10", "11", "20", "70"}, {"10 > a", "20 < a", "20 > b", "90 < b"}},
+             {{"10", "10", "15", "5.001"}, {"10 > a", "15 > b", "20 < b", "20 < a"}},
+             {{"10", "10", "9.999", "5.001"}, {"10 > a", "10 > b", "15 < b", "20 < a"}},
+             {{"1750000000000010", "10.241", "1750000000000020", "1"},
+              {"1750000000000010 > a", "1750000000000020 < a", "1750000000000020 > b", "1750000000000021 < b"}}}) {
+        const Converted log = convert(times);
+        EXPECT_EQ(log.events(0), expected);
+        EXPECT_THAT(log.notices, ElementsAre(HasSubstr("no more than rounding, trimmed: 1 in log")));
+    }
+    for (const Times& times : {Times{"10", "10.5", "20", "70"}, Times{"10", "12", "20", "70"},
+                               Times{"1750000000000010.001", "10.128", "1750000000000020", "1"}}) {
+        EXPECT_EQ(convert(times).locations().size(), 2) << times[1];
+    }
+}
+
+TEST(Chrome, NeverPutsAKernelInsideAnother) {
+    const std::string kernel = ",'cat':'kernel'";
+    const Converted log(chrome({slice("long", 0, 10) + kernel, slice("short", 2, 6) + kernel,
+                                slice("label", 0, 10) + ",'cat':'gpu_user_annotation'"}));
+    EXPECT_THAT(log.events(0), ElementsAre("0 > label", "0 > long", "10 < long", "10 < label"));
+    EXPECT_THAT(log.events(1), ElementsAre("2 > short", "8 < short"));
+}
+
+TEST(Chrome, KeepsStrayTimesFromStretchingTheAxis) {
+    const auto convert = [](std::int64_t base, std::int64_t start, std::int64_t duration) {
+        const auto event = [](std::int64_t time, std::int64_t length) {
+            return fmt::format("'ph':'X','name':'a','ts':{},'dur':{}", time, length);
+        };
+        return Converted(chrome({event(base, 6), event(start, duration), event(base + 1'999'950, 50)}));
+    };
+    constexpr std::int64_t date = 1'750'000'000'000'000;
+    constexpr std::int64_t day = 86'400'000'000;
+    using Case = std::array<std::int64_t, 3>;
+    for (const auto& [base, start, duration] :
+         {Case{date, 0, 0}, Case{date, 0, date + 10}, Case{date, -date, 5}, Case{date, 2 * date, 5}, Case{9, date, 1},
+          Case{9, 20, date}, Case{day, 0, 0}, Case{9, 30 * day, 1}}) {
+        const Converted log = convert(base, start, duration);
+        EXPECT_EQ(log.trace.definitions.clock.length, 2'000'000'000) << start;
+        EXPECT_EQ(log.trace.definitions.clock.realtime, base == date ? std::optional(date * 1000) : std::nullopt);
+        EXPECT_THAT(log.warnings, ElementsAre(HasSubstr("stray time far from all others"))) << start;
+    }
+    for (const auto& [base, start, duration] : {Case{9, 3 * day, 1}, Case{day, 0, day + 10}, Case{day, 1, 5}}) {
+        EXPECT_THAT(convert(base, start, duration).warnings, IsEmpty()) << start;
+    }
+}
+
 TEST(Chrome, ReadsNanosecondsSince1970Exactly) {
     const Converted log(chrome({"'ph':'X','name':'a','ts':1712195495406752.797,'dur':1.001"}));
     EXPECT_THAT(log.events(0, 1), ElementsAre("1712195495406752797 > a", "1712195495406753798 < a"));
@@ -100,7 +155,8 @@ TEST(Chrome, RoundsPicosecondsSoThatSlicesStillEndTogether) {
 }
 
 TEST(Chrome, FindsItsBaseTimeAndHostAfterTheEvents) {
-    for (const std::string base : {"'baseTimeNanoseconds':1767189312000000000",
+    for (const std::string base : {"'baseTimeNanoseconds':1767189312000000000", "'beginningOfTime':1767189312000000",
+                                   "'otherData':{'profile_start_ts':1767189312000}",
                                    "'viztracer_metadata':{'baseTimeNanoseconds':1767189312000000000}"}) {
         const Converted log(chrome({slice("a", 7, 1)}, ",'host_name':'n01'," + base));
         EXPECT_EQ(log.trace.definitions.clock.offset, 7000);
@@ -120,13 +176,25 @@ TEST(Chrome, MovesNegativeTimesAndKeepsTheirDate) {
 TEST(Chrome, MakesTypedAttributesOfArguments) {
     const Converted log(
         R"([{"ph":"X","name":"a\u00e9\ud83d\ude00","ts":1,"dur":1,"args":{"n":-3,"big":18446744073709551615,
-        "x":0.5,"fast":inf,"text":"7","on":true,"dims":[ [1, 2], "a \" b" ],"path":"C:\Users","nul":"a\u0000b","n":4}}])");
+        "x":0.5,"fast":inf,"text":"7","on":true,"dims":[ [1, 2], "a \" b" ],"path":"C:\Users\nn","nul":"a\u0000b","n":4}}])");
     EXPECT_EQ(log.events(0).at(0),
               "1 > aé😀 [n=-3] [big=18446744073709551615u] [x=0.5] [fast=inf] [text='7'] [on='true'] "
-              R"([dims='[[1,2],"a \" b"]'] [path='C:\Users'] [nul='a)"
+              R"([dims='[[1,2],"a \" b"]'] [path='C:\Users\nn'] [nul='a)"
               "\uFFFDb']");
     EXPECT_THAT(log.warnings, ElementsAre("attributes that their event has already, skipped: 1 in log",
                                           HasSubstr("replaced by U+FFFD: 1 in log")));
+    Lines json;
+    for (const Attribute& attribute : log.trace.definitions.attributes) {
+        if (log.text(attribute.description) == "JSON") {
+            json.push_back(log.text(attribute.name));
+        }
+    }
+    EXPECT_THAT(json, ElementsAre("on", "dims"));
+}
+
+TEST(Chrome, WarnsOfAPathWhoseBackslashesAllLookLikeEscapes) {
+    EXPECT_THAT(Converted(chrome({slice(R"(lib\torch\base.py(3): f)", 0, 1)})).warnings,
+                ElementsAre(HasSubstr("may have meant a backslash")));
 }
 
 TEST(Chrome, NamesProcessesAndFindsPyTorchsStreams) {
@@ -204,6 +272,33 @@ TEST(Chrome, PairsUnsortedBeginsAndEndsAndCountsTheRest) {
                                           "slices still open at the end of the log, ended there: 1 in log"));
 }
 
+TEST(Chrome, LetsTheFileDecideWhichBeginAnEndBelongsToWhereTimesAreEqual) {
+    EXPECT_THAT(Converted(chrome({"'ph':'B','name':'second','ts':100", "'ph':'E','ts':150",
+                                  "'ph':'B','name':'first','ts':0", "'ph':'E','ts':100"}))
+                    .events(0),
+                ElementsAre("0 > first", "100 < first", "100 > second", "150 < second"));
+    const std::string source = "'name':'Source','id':0,";
+    EXPECT_THAT(Converted(chrome({source + "'ph':'b','ts':20,'args':{'is':'inner'}", source + "'ph':'e','ts':30",
+                                  source + "'ph':'b','ts':20,'args':{'is':'outer'}", source + "'ph':'e','ts':50"}))
+                    .events(0),
+                ElementsAre("20 > Source [is='outer']", "20 > Source [is='inner']", "30 < Source", "50 < Source"));
+}
+
+TEST(Chrome, EndsNoSliceWithAnEndThatHasLostItsBegin) {
+    const Converted log(chrome({"'ph':'B','name':'a','ts':0", "'ph':'E','name':'lost','ts':5", "'ph':'E','ts':9"}));
+    EXPECT_THAT(log.events(0), ElementsAre("0 > a", "9 < a"));
+}
+
+TEST(Chrome, PairsAsyncSlicesAcrossProcessesUnlessTheirOwnHasTheBegin) {
+    const auto event = [](char phase, int id, int pid, int time) {
+        return fmt::format("'ph':'{}','name':'a','id':{},'pid':{},'ts':{}", phase, id, pid, time);
+    };
+    const Converted log(chrome({event('b', 7, 1, 0), event('e', 7, 2, 5), event('b', 8, 1, 10), event('b', 8, 2, 20),
+                                event('e', 8, 1, 30), event('e', 8, 2, 40)}));
+    EXPECT_THAT(log.events(0), ElementsAre("0 > a", "5 < a", "10 > a", "30 < a"));
+    EXPECT_THAT(log.events(1), ElementsAre("20 > a", "40 < a"));
+}
+
 TEST(Chrome, KeepsAsyncSlicesOfDifferentIdsApart) {
     const Converted log(chrome({"'ph':'b','name':'a','id':1,'ts':0", "'ph':'b','name':'b','id':'0x2','ts':1",
                                 "'ph':'b','name':'part','id':'0x2','ts':2", "'ph':'n','name':'now','id':'0x2','ts':3",
@@ -233,6 +328,32 @@ TEST(Chrome, MakesAMessageOfEachHopOfAFlow) {
     EXPECT_THAT(log.trace.definitions.groups.rows.at(0).members, ElementsAre(0, 1, 2));
     EXPECT_THAT(log.warnings, ElementsAre("flow ends without a start, skipped: 1 in log",
                                           "flow starts without an end, skipped: 1 in log"));
+}
+
+TEST(Chrome, TellsFlowsApartByNameAndLetsThemFanOut) {
+    const Converted log(
+        chrome({"'ph':'s','name':'A','id':26,'tid':1,'ts':1", "'ph':'s','name':'B','id':26,'tid':2,'ts':2",
+                "'ph':'f','name':'B','id':26,'tid':3,'ts':3", "'ph':'f','name':'A','id':'0x1A','tid':4,'ts':4",
+                "'ph':'f','name':'A','id':26,'tid':5,'ts':5", "'ph':'f','name':'C','id':26,'tid':5,'ts':6"}));
+    using testing::StartsWith;
+    EXPECT_THAT(log.events(2), ElementsAre(StartsWith("3 receive 1")));
+    EXPECT_THAT(log.events(3), ElementsAre(StartsWith("4 receive 0")));
+    EXPECT_THAT(log.events(4), ElementsAre(StartsWith("5 receive 0")));
+    EXPECT_THAT(log.warnings, ElementsAre("flow ends without a start, skipped: 1 in log"));
+}
+
+TEST(Chrome, ServesMoreFlowsOfOneIdThanItKeepsInMemory) {
+    constexpr int flows = 20'000;
+    Lines events;
+    for (int at = 0; at < 2 * flows; ++at) {
+        events.push_back(fmt::format("'ph':'{}','id':1,'tid':{},'ts':{},'args':{{'n':{}}}", "sf"[at / flows],
+                                     at / flows, at, at % flows));
+    }
+    const Lines received = Converted(chrome(events)).events(1);
+    ASSERT_EQ(received.size(), flows);
+    for (int at = 0; at < flows; ++at) {
+        ASSERT_EQ(received[static_cast<std::size_t>(at)], fmt::format("{0} receive 0 #{1} 0B [n={1}]", flows + at, at));
+    }
 }
 
 TEST(Chrome, FollowsFlowsThatAreBoundToSlices) {
@@ -278,6 +399,22 @@ TEST(Chrome, RefusesACutFileUnlessItIsToBeSalvaged) {
     const Converted log(cut, salvaging());
     EXPECT_THAT(log.events(0), ElementsAre("0 > a", "1 < a"));
     EXPECT_THAT(log.losses, ElementsAre(HasSubstr("ends early")));
+}
+
+TEST(Chrome, SalvagesAllButTheEventThatIsNoJson) {
+    for (const std::string& bad : Lines{slice("load('x')", 3, 1), slice("a'b", 3, 1) + ",'args':{'x':[{'y':1}],'z':2}",
+                                        "'ph':'X','na", "'ph':'X','args':{'x':1"}) {
+        for (std::ptrdiff_t place = 0; place <= 2; ++place) {
+            Lines events{slice("a", 0, 1), slice("b", 5, 1)};
+            events.insert(events.begin() + place, bad);
+            const std::string text = chrome(events, ",'baseTimeNanoseconds':1750000000000000000");
+            EXPECT_THAT(refusal_of(text), testing::ContainsRegex("log, line [0-9] .*--salvage skips such events"));
+            const Converted log(text, salvaging());
+            EXPECT_THAT(log.events(0), ElementsAre("0 > a", "1 < a", "5 > b", "6 < b")) << text;
+            EXPECT_EQ(log.trace.definitions.clock.realtime, 1750000000000000000) << text;
+            EXPECT_THAT(log.losses, ElementsAre("events that are not valid JSON, skipped: 1 in log")) << text;
+        }
+    }
 }
 
 TEST(Chrome, NamesWhatIsWrongWithOtherJson) {

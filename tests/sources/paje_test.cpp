@@ -82,6 +82,20 @@ TEST(Paje, MakesMessagesOfLinks) {
     EXPECT_THAT(log.warnings, ElementsAre("link starts without an end, skipped: 1 in log"));
 }
 
+TEST(Paje, PairsLinksWithinTheirContainer) {
+    const Converted log(paje("type L 0 copy\nfrom 1 L 0 x h k 1\nfrom 2 L h x h k 2\nto 3 L h x p k\nto 4 L 0 x p k\n"
+                             "to 5 L 0 x p k\n"));
+    EXPECT_THAT(log.events(1, paje_second),
+                ElementsAre(testing::ContainsRegex("^3 .* 2B"), testing::ContainsRegex("^4 .* 1B")));
+    EXPECT_THAT(log.warnings, ElementsAre("link ends without a start, skipped: 1 in log"));
+}
+
+TEST(Paje, EndsOpenStatesBeforeAStrayTime) {
+    const Converted log(paje("set 1 p S a\nset 2 p S b\nevent 3 S p x\nevent 1750000000 S h stray\n"));
+    EXPECT_EQ(log.events(1, paje_second).back(), "3 < b");
+    EXPECT_THAT(log.warnings, ElementsAre(HasSubstr("moved to the nearer end of the log: 1 in log")));
+}
+
 TEST(Paje, MakesNodesOfSimGridsHosts) {
     const Converted log(paje("ctype N 0 HOST\ncreate 0 n N 0 Jupiter\n= 0 V n 1\n"));
     EXPECT_EQ(log.nodes_above(0), "/machine:machine/node:Jupiter");

@@ -7,11 +7,25 @@ namespace froom::sources {
 namespace chrome {
 namespace {
 
+/// Whether an event begins here, or the last one has just ended and the rest of the file is sound.
+bool resumes_events(json::Cursor& cursor) {
+    if (!cursor.take(']')) {
+        Record record;
+        record.read(cursor);
+        return record.has.phase.present();
+    }
+    while (!cursor.at_end() && cursor.take(',') && cursor.peek() != '}') {
+        cursor.key();
+        cursor.value();
+    }
+    return cursor.at_end() || (cursor.take('}') && cursor.at_end());
+}
+
 /// Walks the outer structure of the file.
 class Reader {
 public:
-    Reader(const Request& request, Pass& pass, Converter& converter)
-        : stream_(request.path, pass), converter_(converter) {}
+    Reader(const Request& request, Pass& pass, logs::LogBuilder& log, Converter& converter)
+        : stream_(request.path, pass), salvage_(request.salvage), log_(log), converter_(converter) {}
 
     void read() {
         if (stream_.take('[')) {
@@ -56,11 +70,24 @@ private:
             }
             return true;
         };
-        while (!(may_stay_open && stream_.at_end()) && stream_.record(read_element)) {
+        for (bool more = true; more && !(may_stay_open && stream_.at_end());) {
+            try {
+                more = stream_.record(read_element);
+            } catch (const json::BadSyntax& damage) {
+                if (!salvage_) {
+                    throw Damage(damage.cause(), "--salvage skips such events.");
+                }
+                if (!stream_.skip_to("{]", resumes_events)) {
+                    throw;
+                }
+                log_.count(Severity::loss, "events that are not valid JSON, skipped");
+            }
         }
     }
 
     json::Stream stream_;
+    bool salvage_;
+    logs::LogBuilder& log_;
     Converter& converter_;
     Record record_;
     bool found_events_ = false;
@@ -73,7 +100,7 @@ Trace read_chrome_trace(const Request& request, Pass& pass) {
     logs::LogBuilder log(request, pass);
     chrome::Converter converter(log);
     {
-        chrome::Reader reader(request, pass, converter);
+        chrome::Reader reader(request, pass, log, converter);
         try {
             reader.read();
         } catch (const Damage& damage) {

@@ -38,13 +38,23 @@ std::optional<Nanoseconds> end_of(const Record& record, Nanoseconds start) {
     return start + *length;
 }
 
+/// Appends an id so that 26, "26" and "0x1A" are one.
+void append_id(fmt::memory_buffer& key, std::string_view id) {
+    if (const auto number = id.starts_with("0x") ? json::whole_number<std::uint64_t>(id.substr(2), 16) : std::nullopt) {
+        key.append(std::to_string(*number));
+    } else {
+        key.append(id);
+    }
+}
+
 /// What the parts of one flow or async slice share. `use` keeps the two apart.
-Digest key_of(const Record& record, char use, bool is_local) {
+Digest key_of(const Record& record, char use) {
     fmt::memory_buffer key;
     key.push_back(use);
-    key.append(record.has.id.text);
+    append_id(key, record.has.id.text);
+    bool is_local = false;
     json::for_each_member(record.has.scoped_id, [&](std::string_view reach, const json::Token& value) {
-        key.append(value.text);
+        append_id(key, value.text);
         is_local = reach == "local";
     });
     key.push_back(is_local ? 'l' : 'g');
@@ -54,6 +64,14 @@ Digest key_of(const Record& record, char use, bool is_local) {
         key.append(part);
     }
     return digest_of_bytes({key.data(), key.size()});
+}
+
+/// By the categories of PyTorch, old and new, and by what rocprof says of a kernel.
+bool is_kernel(const Record& record) {
+    const std::string_view category = record.has.category.text;
+    return category == "kernel" || category == "gpu_memcpy" || category == "gpu_memset" || category == "Kernel" ||
+           category == "Memcpy" || category == "Memset" ||
+           (category.empty() && record.argument("KernelName").present());
 }
 
 std::uint64_t bytes_of(const Record& record) {
@@ -155,8 +173,12 @@ void Converter::add_complete(const Record& record, Nanoseconds time) {
         log_.count(Severity::warning, "slices whose duration is missing, negative or out of range, kept with none");
     }
     add_arguments(record);
-    log_.slice(threads_.thread_of_slice(record),
-               region_of(log_.catalog, record.has.name.text, record.has.category.text), time, end.value_or(time));
+    const logs::TrackId track = threads_.thread_of_slice(record);
+    if (is_kernel(record)) {
+        log_.kernel(track, region_for(record), time, end.value_or(time));
+    } else {
+        log_.slice(track, region_for(record), time, end.value_or(time));
+    }
     add_bound_flow(record, time);
 }
 
@@ -165,9 +187,9 @@ void Converter::add_begin_or_end(const Record& record, Nanoseconds time) {
     logs::Edge edge{.key = logs::LogBuilder::key_of(track), .time = time, .track = track, .kind = EdgeKind::end};
     if (record.phase() == 'B') {
         edge.kind = EdgeKind::begin;
-        edge.subject = region_of(log_.catalog, record.has.name.text, record.has.category.text).id;
-    } else if (!record.has.name.text.empty()) {
-        edge.subject = log_.catalog.text(record.has.name.text).id;
+        edge.subject = region_for(record).id;
+    } else {
+        edge.subject = name_of(record);
     }
     add_arguments(record);
     log_.edge(edge);
@@ -207,14 +229,12 @@ void Converter::add_counter(const Record& record, Nanoseconds time) {
 }
 
 void Converter::add_async(const Record& record, Nanoseconds time, EdgeKind kind) {
-    // The older phases have ids that hold across processes.
-    const bool is_local = std::string_view("bne").find(record.phase()) != std::string_view::npos;
-    logs::Edge edge{.key = key_of(record, 'a', is_local), .time = time, .kind = kind};
+    logs::Edge edge{.key = key_of(record, 'a'), .time = time, .kind = kind};
     edge.track = threads_.async_slices(record);
     if (kind == EdgeKind::begin_apart) {
-        edge.subject = region_of(log_.catalog, record.has.name.text, record.has.category.text).id;
+        edge.subject = region_for(record).id;
     } else if (kind == EdgeKind::end) {
-        edge.subject = log_.catalog.text(record.has.name.text).id;
+        edge.subject = name_of(record);
     } else {
         edge.subject = log_.catalog.parameter("instant").id;
         edge.detail = log_.catalog.text(record.has.name.text).id;
@@ -232,7 +252,7 @@ void Converter::add_flow(const Record& record, Nanoseconds time, EdgeKind kind) 
         log_.attribute("flow", record.has.name.text);
     }
     add_arguments(record);
-    log_.edge({key_of(record, 'f', false), time, {}, bytes_of(record), threads_.thread(record), {}, kind});
+    log_.edge({key_of(record, 'f'), time, {}, bytes_of(record), threads_.thread(record), name_of(record), kind});
 }
 
 void Converter::add_bound_flow(const Record& record, Nanoseconds time) {
@@ -240,11 +260,28 @@ void Converter::add_bound_flow(const Record& record, Nanoseconds time) {
     const bool out = record.has.flow_out.text == "true";
     if (record.has.bind_id.present() && (in || out)) {
         const EdgeKind arrival = out ? EdgeKind::flow_step : EdgeKind::flow_end;
-        log_.edge({.key = digest_of_bytes(fmt::format("b{}", record.has.bind_id.text)),
+        fmt::memory_buffer key;
+        key.push_back('b');
+        append_id(key, record.has.bind_id.text);
+        log_.edge({.key = digest_of_bytes({key.data(), key.size()}),
                    .time = time,
                    .track = threads_.thread(record),
                    .kind = in ? arrival : EdgeKind::flow_start});
     }
+}
+
+Ref<Region> Converter::region_for(const Record& record) {
+    const std::string_view name = record.has.name.text;
+    if (record.has_escapes && name.find(".py") != std::string_view::npos &&
+        name.find_first_of("\b\f\n\r\t") < name.find(".py")) {
+        log_.count(Severity::warning,
+                   "slices with a control character in a path, whose writer may have meant a backslash");
+    }
+    return region_of(log_.catalog, name, record.has.category.text);
+}
+
+std::uint32_t Converter::name_of(const Record& record) {
+    return record.has.name.text.empty() ? undefined32 : log_.catalog.text(record.has.name.text).id;
 }
 
 void Converter::add_arguments(const Record& record) {
@@ -252,8 +289,11 @@ void Converter::add_arguments(const Record& record) {
     const bool quotes_numbers = record.has.time.kind == json::Token::Kind::string;
     for (const auto& [name, token] : record.arguments) {
         const bool is_padded = token.text.size() > 1 && token.text[0] == '0';
-        const auto integer = quotes_numbers && !is_padded ? token.integer() : std::nullopt;
-        log_.attribute(name, integer ? Value::of(*integer) : json::value_of(token, log_.catalog));
+        if (const auto integer = quotes_numbers && !is_padded ? token.integer() : std::nullopt) {
+            log_.attribute(name, Value::of(*integer));
+        } else {
+            json::add_attribute(log_, name, token);
+        }
     }
 }
 
@@ -265,12 +305,16 @@ void Converter::skip(std::string_view things) {
 void Converter::add_member(std::string_view name, const json::Token& value) {
     constexpr std::size_t largest_property = std::size_t{1} << 16U;
     const auto find_epoch = [&](std::string_view key, const json::Token& token) {
-        if (const auto epoch = key == "baseTimeNanoseconds" ? logs::parse_time(token.text, 0) : std::nullopt) {
-            epoch_ = *epoch != 0 ? epoch : epoch_;
+        // PyTorch's and VizTracer's, clang's, and Bazel's.
+        for (const auto& [known, exponent] :
+             {std::pair{"baseTimeNanoseconds", 0}, {"beginningOfTime", microseconds}, {"profile_start_ts", 6}}) {
+            if (const auto epoch = key == known ? logs::parse_time(token.text, exponent) : std::nullopt) {
+                epoch_ = *epoch != 0 ? epoch : epoch_;
+            }
         }
     };
     find_epoch(name, value);
-    if (name == "viztracer_metadata") {
+    if (name == "viztracer_metadata" || name == "otherData") {
         json::for_each_member(value, find_epoch);
     }
     if ((name == "host_name" || name == "hostname") && value.kind == json::Token::Kind::string && !value.text.empty()) {

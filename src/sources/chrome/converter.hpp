@@ -28,6 +28,8 @@ private:
     void add_async(const Record& record, Nanoseconds time, logs::Edge::Kind kind);
     void add_flow(const Record& record, Nanoseconds time, logs::Edge::Kind kind);
     void add_bound_flow(const Record& record, Nanoseconds time);
+    Ref<Region> region_for(const Record& record);
+    std::uint32_t name_of(const Record& record);
     void add_arguments(const Record& record);
     void skip(std::string_view things);
 

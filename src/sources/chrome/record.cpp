@@ -57,6 +57,7 @@ void Record::read(json::Cursor& cursor) {
             cursor.value();
         }
     });
+    has_escapes = cursor.met_escapes();
 }
 
 void Record::read_arguments(json::Cursor& cursor) {

@@ -30,6 +30,7 @@ struct Record {
     std::size_t surplus_arguments = 0;
     /// `{}`, which many writers use to get their commas right.
     bool is_empty = true;
+    bool has_escapes = false;
 
 private:
     json::Token* slot_for(std::string_view key);

@@ -21,4 +21,10 @@ Value value_of(const Token& token, logs::Catalog& catalog) {
     return Value::of(token.is_container() ? catalog.text(token.compact()) : catalog.text(token.text));
 }
 
+void add_attribute(logs::LogBuilder& log, std::string_view name, const Token& token) {
+    const Value value = value_of(token, log.catalog);
+    const bool is_json = token.kind != Token::Kind::string && token.kind != Token::Kind::number;
+    log.attribute(log.catalog.attribute(name, value.type, is_json), value);
+}
+
 } // namespace froom::sources::json

@@ -65,19 +65,22 @@ unsigned code_point(unsigned unit, std::string_view& rest) {
     return half(unit) == 0xD800 || half(unit) == 0xDC00 ? 0xFFFD : unit;
 }
 
-std::string unescape(std::string_view text) {
+/// A backslash that begins no escape shows that the writer escapes none, as in a path of Windows. They then all stay.
+std::string unescape(const std::string_view written) {
     std::string plain;
     constexpr std::string_view letters = "\"\\/bfnrt";
     constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
+    std::string_view text = written;
     for (std::size_t at = 0; (at = text.find('\\')) != std::string_view::npos;) {
         plain += text.substr(0, at);
         text.remove_prefix(at);
         if (const auto unit = take_code_unit(text)) {
             utf8::append(code_point(*unit, text), std::back_inserter(plain));
+        } else if (const std::size_t letter = letters.find(text[1]); letter != std::string_view::npos) {
+            plain += meanings[letter];
+            text.remove_prefix(2);
         } else {
-            const std::size_t letter = letters.find(text[1]);
-            plain += letter == std::string_view::npos ? '\\' : meanings[letter];
-            text.remove_prefix(letter == std::string_view::npos ? 1 : 2);
+            return std::string(written);
         }
     }
     return plain += text;

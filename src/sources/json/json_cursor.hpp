@@ -125,6 +125,7 @@ public:
     }
 
     [[nodiscard]] std::size_t offset() const { return at_; }
+    [[nodiscard]] bool met_escapes() const { return !unescaped_.empty(); }
     [[noreturn]] void fail_expecting(const char* description) const;
 
     static constexpr bool is_blank(char c) { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r'); }

@@ -40,11 +40,50 @@ void Stream::expect_end() {
     }
 }
 
+bool Stream::skip_to(std::string_view characters, const std::function<bool(Cursor&)>& fits) {
+    for (++taken_; tried_in_vain_ < 16 * (bytes_before_ + window_.size()); ++taken_) {
+        while ((taken_ = std::min(window_.find_first_of(characters, taken_), window_.size())) == window_.size()) {
+            if (!widen()) {
+                return false;
+            }
+        }
+        if (fits_here(fits)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool Stream::fits_here(const std::function<bool(Cursor&)>& fits) {
+    for (;;) {
+        Cursor cursor(std::string_view(window_).substr(taken_));
+        try {
+            const bool fitting = fits(cursor);
+            if (fitting && cursor.at_end() && !damage_ && widen()) {
+                continue;
+            }
+            tried_in_vain_ += fitting ? 0 : cursor.offset();
+            return fitting;
+        } catch (const Fault& fault) {
+            tried_in_vain_ += fault.offset;
+            if (fault.cause != Fault::Cause::text_ends || !widen()) {
+                return false;
+            }
+        }
+    }
+}
+
+void Stream::count_lines() {
+    lines_before_ += count_line_ends(std::string_view(window_).substr(counted_, taken_ - counted_));
+    counted_ = taken_;
+}
+
 bool Stream::widen() {
     if (damage_) {
         std::rethrow_exception(damage_);
     }
-    lines_before_ += count_line_ends(std::string_view(window_).substr(0, taken_));
+    count_lines();
+    counted_ = 0;
     bytes_before_ += taken_;
     window_.erase(0, std::exchange(taken_, 0));
     const std::size_t had = window_.size();
@@ -66,17 +105,21 @@ bool Stream::widen() {
     return window_.size() > had || damage_;
 }
 
-std::string Stream::place(std::size_t offset) const {
-    const std::size_t at = taken_ + offset;
+std::string Stream::place(std::size_t offset) {
+    count_lines();
     return fmt::format("{}, line {} (byte {})", input_.path(),
-                       lines_before_ + count_line_ends(std::string_view(window_).substr(0, at)) + 1,
-                       bytes_before_ + at);
+                       lines_before_ + count_line_ends(std::string_view(window_).substr(taken_, offset)) + 1,
+                       bytes_before_ + taken_ + offset);
 }
 
-void Stream::report(const Fault& fault) const {
+void Stream::report(const Fault& fault) {
+    tried_in_vain_ += fault.offset;
     const std::string cause = fmt::format("{}: {}.", place(fault.offset), fault.describe());
     if (fault.cause == Fault::Cause::too_deep) {
         throw Error(cause);
+    }
+    if (fault.cause == Fault::Cause::syntax) {
+        throw BadSyntax(cause, salvage_remedy);
     }
     throw Damage(cause, salvage_remedy);
 }

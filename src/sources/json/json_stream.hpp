@@ -5,8 +5,15 @@
 #include "sources/text_input.hpp"
 
 #include <exception>
+#include <functional>
 
 namespace froom::sources::json {
+
+/// The text goes on, but is no JSON at this place.
+class BadSyntax : public Damage {
+public:
+    using Damage::Damage;
+};
 
 /// A JSON file of any size, read one record at a time through a window that holds at least that record.
 class Stream {
@@ -39,12 +46,17 @@ public:
     /// Takes the comma after an element, unless `closer` follows.
     void end_element(char closer);
     void expect_end();
+    /// After BadSyntax: moves on to the next of these characters from which `fits(cursor)` reads without a fault and
+    /// returns true. False if there is none, or if so many come close that the search would not be linear.
+    bool skip_to(std::string_view characters, const std::function<bool(Cursor&)>& fits);
 
 private:
     /// False at the end of the file.
     bool widen();
-    [[noreturn]] void report(const Fault& fault) const;
-    [[nodiscard]] std::string place(std::size_t offset) const;
+    bool fits_here(const std::function<bool(Cursor&)>& fits);
+    [[noreturn]] void report(const Fault& fault);
+    [[nodiscard]] std::string place(std::size_t offset);
+    void count_lines();
 
     TextInput input_;
     Pass& pass_;
@@ -53,6 +65,9 @@ private:
     std::uint64_t bytes_before_ = 0;
     std::uint64_t lines_before_ = 0;
     std::uint64_t reported_ = 0;
+    std::uint64_t tried_in_vain_ = 0;
+    /// `lines_before_` includes the line ends of the window up to here.
+    std::size_t counted_ = 0;
     /// Held back until the text before it is used up.
     std::exception_ptr damage_;
 };

@@ -54,15 +54,18 @@ Ref<Region> Catalog::region(std::string_view name, std::string_view description)
     return region(name, description, [](Region&) {});
 }
 
-Ref<Attribute> Catalog::attribute(std::string_view name, OTF2_Type type) {
-    Ref<Attribute>& recent = recent_attributes_(name, type);
+Ref<Attribute> Catalog::attribute(std::string_view name, OTF2_Type type, bool is_json) {
+    const std::string_view description = is_json ? "JSON" : "";
+    const std::uint32_t kind = type + (is_json ? 256U : 0U);
+    Ref<Attribute>& recent = recent_attributes_(name, kind);
     if (const Attribute* row = definitions.attributes.find(recent);
-        row != nullptr && row->type == type && definitions.strings[row->name] == name) {
+        row != nullptr && row->type == type && definitions.strings[row->name] == name &&
+        definitions.strings[row->description].size() == description.size()) {
         return recent;
     }
     const Ref<String> ref = text(name);
-    return recent = find_or_make(attributes_, key_of(ref, type), [&] {
-               return definitions.attributes.add({ref, text(""), type});
+    return recent = find_or_make(attributes_, key_of(ref, kind), [&] {
+               return definitions.attributes.add({ref, text(description), type});
            });
 }
 

@@ -39,8 +39,9 @@ public:
     }
     Ref<Region> region(std::string_view name, std::string_view description);
 
-    /// A name that comes with values of several types has an attribute for each.
-    Ref<Attribute> attribute(std::string_view name, OTF2_Type type);
+    /// A name that comes with values of several types has an attribute for each. Text that is JSON is a type of its
+    /// own, whose attributes have the description "JSON".
+    Ref<Attribute> attribute(std::string_view name, OTF2_Type type, bool is_json = false);
     Ref<Parameter> parameter(std::string_view name);
 
     Ref<MetricMember> member(std::string_view name, OTF2_MetricMode mode, OTF2_Type type, std::string_view unit = "",

@@ -3,10 +3,9 @@
 #include "io/external_sort.hpp"
 #include "sources/log/notes.hpp"
 
-namespace froom::sources::logs {
+#include <tuple>
 
-/// What becomes one location, or several if its slices overlap.
-enum class TrackId : std::uint32_t {};
+namespace froom::sources::logs {
 
 /// Slices of one family nest with each other and with nothing else. Those of no family nest wherever their times allow.
 enum class Family : std::uint32_t { none };
@@ -27,6 +26,8 @@ struct Item {
     /// A message has its tag here.
     Family family{};
     Kind kind{};
+    /// A slice that a device runs: a kernel, copy or fill. One is never the callee of another.
+    bool is_kernel = false;
 
     [[nodiscard]] bool lasts() const { return end != time; }
     [[nodiscard]] bool is_message() const { return kind >= Kind::receive; }
@@ -43,7 +44,8 @@ struct Item {
         if (a.end != b.end) {
             return !a.lasts() || (b.lasts() && a.end > b.end);
         }
-        return std::tie(a.note, a.kind) < std::tie(b.note, b.kind);
+        return std::tuple(a.is_kernel && a.lasts(), a.note, a.kind) <
+               std::tuple(b.is_kernel && b.lasts(), b.note, b.kind);
     }
 };
 

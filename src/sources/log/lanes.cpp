@@ -2,7 +2,16 @@
 
 namespace froom::sources::logs {
 
-Lanes::Lanes(const Notes& notes, Nanoseconds origin) : notes_(notes), origin_(origin), lanes_(1), by_end_{{never, 0}} {}
+namespace {
+
+bool nests_by_time(const Item& item) {
+    return item.lasts() && item.family == Family::none;
+}
+
+} // namespace
+
+Lanes::Lanes(Notes& notes, Nanoseconds origin, Nanoseconds rounding)
+    : notes_(notes), origin_(origin), rounding_(rounding), lanes_(1), by_end_{{never, 0}} {}
 
 template <class Wanted>
 void Lanes::place_waiting(Wanted wanted) {
@@ -20,6 +29,57 @@ void Lanes::place_waiting(Wanted wanted) {
 }
 
 void Lanes::add(const Item& item) {
+    constexpr std::size_t most_held = 16;
+    auto kept = held_.begin();
+    for (; kept != held_.end() && (kept->time < item.time - rounding_ || held_.size() == most_held); ++kept) {
+        take(*kept);
+    }
+    held_.erase(held_.begin(), kept);
+    for (auto early = held_.begin(); nests_by_time(item) && early != held_.end() && early->time < item.time;) {
+        if (nests_by_time(*early) && early->end > item.time + rounding_ && early->end < item.end - rounding_ &&
+            !item.is_kernel) {
+            Item callee = *early;
+            callee.time = item.time;
+            held_.erase(early);
+            hold(callee);
+            early = held_.begin();
+            ++trimmed_;
+        } else {
+            ++early;
+        }
+    }
+    hold(item);
+}
+
+void Lanes::hold(const Item& item) {
+    held_.insert(std::upper_bound(held_.begin(), held_.end(), item), item);
+}
+
+/// Ends the slices of the first lane that run a little into this one, or ends this one with its caller.
+void Lanes::trim_overlap(Item& slice) {
+    Lane& lane = lanes_[0];
+    const Nanoseconds old_end = lane.next_end();
+    for (auto open = lane.open.rbegin(); open != lane.open.rend() && open->end < slice.end; ++open) {
+        const Nanoseconds shared = open->end - now_;
+        const Nanoseconds beyond = slice.end - open->end;
+        if (open->family != Family::none || std::min(shared, beyond) > rounding_) {
+            break;
+        }
+        if (beyond <= shared && !(slice.is_kernel && open->is_kernel)) {
+            slice.end = open->end;
+        } else if (shared <= rounding_) {
+            open->end = now_;
+        } else {
+            break;
+        }
+        ++trimmed_;
+    }
+    if (lane.next_end() != old_end) {
+        reindex(0, old_end);
+    }
+}
+
+void Lanes::take(Item item) {
     if (item.time != now_) {
         end_moment();
         now_ = item.time;
@@ -30,6 +90,10 @@ void Lanes::add(const Item& item) {
         return;
     }
     leave_ending_now(true);
+    if (item.family == Family::none && lanes_[0].next_end() < item.end) {
+        trim_overlap(item);
+        leave_ending_now(true);
+    }
     // A record that holds a whole slice may stand anywhere in the file, so the events at its start belong inside it.
     place_waiting([&](const Item& other) {
         return other.note < item.note && (other.kind == Item::Kind::slice || item.end_note() != Note::none);
@@ -38,6 +102,9 @@ void Lanes::add(const Item& item) {
 }
 
 std::vector<std::shared_ptr<Spool>> Lanes::finish() {
+    for (const Item& item : held_) {
+        take(item);
+    }
     end_moment();
     leave_before(never);
     std::vector<std::shared_ptr<Spool>> spools;
@@ -93,7 +160,13 @@ std::size_t Lanes::lane_for(const Item& item) {
         family != lane_of_family_.end() && lanes_[family->second].next_end() >= item.end) {
         return family->second;
     }
-    const auto fitting = by_end_.lower_bound({item.family == Family::none ? item.end : never, 0});
+    auto fitting = by_end_.lower_bound({item.family == Family::none ? item.end : never, 0});
+    constexpr int most_tried = 64;
+    for (int tried = 1;
+         item.is_kernel && item.lasts() && fitting != by_end_.end() && lanes_[fitting->second].open_kernels != 0;
+         ++tried) {
+        fitting = tried < most_tried ? std::next(fitting) : by_end_.lower_bound({never, 0});
+    }
     if (fitting != by_end_.end()) {
         return fitting->second;
     }
@@ -112,6 +185,7 @@ std::size_t Lanes::enter(const Item& slice) {
     put(lane, EventType::Enter, slice.time, {slice.subject}, slice.note);
     const Nanoseconds old_end = lanes_[lane].next_end();
     lanes_[lane].open.push_back(slice);
+    lanes_[lane].open_kernels += slice.is_kernel ? 1 : 0;
     reindex(lane, old_end);
     return lane;
 }
@@ -120,6 +194,7 @@ void Lanes::leave(std::size_t lane) {
     const Item slice = lanes_[lane].open.back();
     put(lane, EventType::Leave, slice.end, {slice.subject}, slice.end_note());
     lanes_[lane].open.pop_back();
+    lanes_[lane].open_kernels -= slice.is_kernel ? 1 : 0;
     reindex(lane, slice.end);
     if (slice.family != Family::none && lanes_[lane].open.empty()) {
         lane_of_family_.erase(slice.family);

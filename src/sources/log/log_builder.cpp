@@ -2,7 +2,6 @@
 
 #include "model/text.hpp"
 #include "model/time_text.hpp"
-#include "sources/log/lanes.hpp"
 
 namespace froom::sources::logs {
 
@@ -50,56 +49,64 @@ std::optional<Nanoseconds> parse_time(std::string_view text, int exponent) {
     return is_usable_time(time) ? std::optional(time) : std::nullopt;
 }
 
-void LogBuilder::attribute(std::string_view name, Value value) {
-    const Ref<Attribute> ref = catalog.attribute(name, value.type);
-    if (ref.id >= last_use_.size()) {
-        last_use_.resize(ref.id + 1);
+void LogBuilder::attribute(Ref<Attribute> attribute, Value value) {
+    if (attribute.id >= last_use_.size()) {
+        last_use_.resize(attribute.id + 1);
     }
-    if (std::exchange(last_use_[ref.id], notes_.count()) == notes_.count()) {
+    if (std::exchange(last_use_[attribute.id], notes_.count()) == notes_.count()) {
         count(Severity::warning, "attributes that their event has already, skipped");
-    } else if (!notes_.add(ref, value)) {
+    } else if (!notes_.add(attribute, value)) {
         count(Severity::warning, surplus_attributes);
     }
 }
 
-void LogBuilder::slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end) {
+void LogBuilder::add_slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel) {
     reach(start);
     reach(end);
-    items_.add({start, end, notes_.seal(), 0, track, region.id, Family::none, Item::Kind::slice});
+    rounding_.add(start, end);
+    stray_times_.add_span(start, end);
+    items_.add({start, end, notes_.seal(track), 0, track, region.id, Family::none, Item::Kind::slice, is_kernel});
 }
 
 Item LogBuilder::begin_apart(TrackId track, Ref<Region> region, Nanoseconds start) {
     reach(start);
-    return {start, start, notes_.seal(), 0, track, region.id, pairing_.new_family(), Item::Kind::slice};
+    return {start, start, notes_.seal(track), 0, track, region.id, pairing_.new_family(), Item::Kind::slice};
 }
 
 void LogBuilder::end_apart(Item slice, Nanoseconds end) {
     reach(end);
     slice.end = end;
-    slice.detail = static_cast<std::uint64_t>(notes_.seal());
+    slice.detail = static_cast<std::uint64_t>(notes_.seal(slice.track));
+    stray_times_.add_span(slice.time, end);
     items_.add(slice);
 }
 
 void LogBuilder::instant(TrackId track, Nanoseconds time, std::string_view kind, std::string_view text) {
     reach(time);
-    items_.add({time, time, notes_.seal(), catalog.text(text).id, track, catalog.parameter(kind).id, Family::none,
+    items_.add({time, time, notes_.seal(track), catalog.text(text).id, track, catalog.parameter(kind).id, Family::none,
                 Item::Kind::instant});
 }
 
 void LogBuilder::sample(TrackId track, Nanoseconds time, Ref<Metric> metric, Family family) {
     reach(time);
-    items_.add({time, time, notes_.seal(), 0, track, tree.recorded_on(track, metric).id, family, Item::Kind::sample});
+    items_.add(
+        {time, time, notes_.seal(track), 0, track, tree.recorded_on(track, metric).id, family, Item::Kind::sample});
 }
 
 void LogBuilder::edge(Edge edge) {
     reach(edge.time);
-    edge.note = notes_.seal();
+    edge.note = notes_.seal(edge.track);
+    if (!edge.is_flow()) {
+        rounding_.add(edge.time, edge.time);
+        stray_times_.add_span(edge.time, std::numeric_limits<Nanoseconds>::max());
+    }
     pairing_.add(edge);
 }
 
 void LogBuilder::reach(Nanoseconds time) {
     first_ = std::min(first_, time);
     last_ = std::max(last_, time);
+    stray_times_.add(time);
 }
 
 void LogBuilder::note(Severity severity, std::string text) {
@@ -121,7 +128,13 @@ void LogBuilder::survive_line(const std::string& path, std::uint64_t line, std::
 }
 
 Trace LogBuilder::finish(const Format& format, std::optional<Nanoseconds> epoch) {
-    const Pairing::Outcome outcome = pairing_.finish(last_, notes_.seal());
+    notes_.finish();
+    const Pairing::Outcome outcome = pairing_.finish(last_, format.flows_fan_out);
+    if (!empty()) {
+        const StrayTimes::Group core = stray_times_.core();
+        first_ = core.first;
+        last_ = core.last;
+    }
     report(outcome, format);
     const Nanoseconds origin = std::min<Nanoseconds>(first_, 0);
     if (origin < 0) {
@@ -162,12 +175,20 @@ void LogBuilder::lay_out(Nanoseconds origin, const std::vector<TrackId>& ranks, 
     constexpr std::uint64_t items_between_checks = 1U << 18U;
     std::uint64_t done = 0;
     std::uint64_t moved = 0;
+    std::uint64_t trimmed = 0;
+    std::uint64_t strays = 0;
     for (auto item = items_.next(); item;) {
-        Lanes lanes(notes_, origin);
+        Lanes lanes(notes_, origin, rounding_.near(last_));
         const TrackId track = item->track;
         for (; item && item->track == track; item = items_.next()) {
             if (item->is_message()) {
                 item->subject = rank_of.at(TrackId{item->subject});
+            }
+            if (item->time < first_ || item->end > last_) {
+                // A slice that never ends has no time of its own there.
+                strays += item->time < first_ || item->time > last_ || item->end_note() != Note::last ? 1U : 0U;
+                item->time = std::clamp(item->time, first_, last_);
+                item->end = std::clamp(item->end, first_, last_);
             }
             lanes.add(*item);
             if (++done % items_between_checks == 0) {
@@ -176,7 +197,11 @@ void LogBuilder::lay_out(Nanoseconds origin, const std::vector<TrackId>& ranks, 
         }
         tree[track].lanes = lanes.finish();
         moved += lanes.moved();
+        trimmed += lanes.trimmed();
     }
+    count(Severity::warning, "events with a stray time far from all others, moved to the nearer end of the log",
+          strays);
+    count(Severity::notice, format.slice + "s that overlap another by no more than rounding, trimmed", trimmed);
     count(Severity::notice, format.slice + "s on an extra lane, because of overlaps that do not nest", moved);
     if (done == 0) {
         // Readers refuse an archive without a location.

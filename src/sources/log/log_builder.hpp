@@ -1,9 +1,11 @@
 #pragma once
 
 #include "model/error.hpp"
+#include "sources/log/lanes.hpp"
 #include "sources/log/pairing.hpp"
 #include "sources/log/tree.hpp"
 #include "sources/source.hpp"
+#include "sources/stray_times.hpp"
 
 namespace froom::sources::logs {
 
@@ -22,6 +24,8 @@ struct Format {
     std::string flow = "flow";
     /// How much it means that a slice never ends.
     Severity unfinished = Severity::warning;
+    /// Whether one start of a flow may have several ends.
+    bool flows_fan_out = true;
 };
 
 /// Makes a trace of the slices, instants, samples and flows of a log, which may come in any order.
@@ -31,11 +35,18 @@ class LogBuilder {
 public:
     LogBuilder(const Request& request, Pass& pass) : request_(request), pass_(pass) {}
 
-    void attribute(std::string_view name, Value value);
+    void attribute(std::string_view name, Value value) { attribute(catalog.attribute(name, value.type), value); }
+    void attribute(Ref<Attribute> attribute, Value value);
     void attribute(std::string_view name, std::string_view text) { attribute(name, Value::of(catalog.text(text))); }
     void value(Value value) { notes_.add({}, value); }
 
-    void slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end);
+    void slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end) {
+        add_slice(track, region, start, end, false);
+    }
+    /// A slice that a device runs, be it a kernel, copy or fill. It never lies inside another.
+    void kernel(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end) {
+        add_slice(track, region, start, end, true);
+    }
     /// A slice that shares its lane with no other. Its attributes are given before `begin_apart`, and then come its
     /// samples, in the family of the slice, and `end_apart`.
     Item begin_apart(TrackId track, Ref<Region> region, Nanoseconds start);
@@ -68,6 +79,7 @@ public:
     Tree tree{catalog};
 
 private:
+    void add_slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel);
     void report(const Pairing::Outcome& outcome, const Format& format);
     void lay_out(Nanoseconds origin, const std::vector<TrackId>& ranks, const Format& format);
     [[nodiscard]] Clock clock(Nanoseconds origin, std::optional<Nanoseconds> epoch) const;
@@ -76,6 +88,8 @@ private:
     Pass& pass_;
     Notes notes_;
     Items items_;
+    Rounding rounding_;
+    StrayTimes stray_times_;
     Pairing pairing_{catalog.definitions, items_};
     /// For each attribute, the number of the note that has it last.
     std::vector<std::uint64_t> last_use_;

@@ -1,5 +1,8 @@
 #include "sources/log/notes.hpp"
 
+#include <array>
+#include <utility>
+
 namespace froom::sources::logs {
 namespace {
 
@@ -21,26 +24,51 @@ bool Notes::add(Ref<Attribute> attribute, Value value) {
     return true;
 }
 
-Note Notes::seal() {
-    std::array<char, 10> size{};
-    if (chunks_.empty() || chunks_.back().size() + size.size() + open_size_ > chunk_size) {
-        chunks_.emplace_back().reserve(chunk_size);
+Note Notes::seal(TrackId track) {
+    constexpr std::size_t smallest_block = 64;
+    constexpr std::size_t usual_block = std::size_t{1} << 13U;
+    const auto index = static_cast<std::size_t>(track);
+    if (index >= blocks_.size()) {
+        blocks_.resize(index + 1);
     }
-    std::string& chunk = chunks_.back();
-    const Note note{(chunks_.size() - 1) * chunk_size + chunk.size()};
-    chunk.append(size.data(), static_cast<std::size_t>(put_varint(size.data(), open_size_) - size.data()));
-    chunk.append(open_.data(), open_size_);
+    std::array<char, 10> prefix{};
+    const auto prefix_size = static_cast<std::size_t>(put_varint(prefix.data(), open_size_) - prefix.data());
+    const std::size_t size = prefix_size + open_size_;
+    Block& block = blocks_[index];
+    if (block.bytes.size() + size > block.room) {
+        store(block);
+        block.room = std::max(std::clamp(2 * block.room, smallest_block, usual_block), size);
+        block.offset = std::exchange(reserved_, reserved_ + block.room);
+    }
+    const Note note{(block.offset + block.bytes.size()) << size_bits | size};
+    block.bytes.append(prefix.data(), prefix_size).append(open_.data(), open_size_);
     open_size_ = open_entries_ = 0;
     ++count_;
     return note;
 }
 
-std::string_view Notes::packed(Note note) const {
-    const auto position = static_cast<std::size_t>(note);
-    const char* begin = &chunks_[position / chunk_size][position % chunk_size];
-    const char* entries = begin;
-    const std::uint64_t size = take_varint(entries);
-    return {begin, entries + size};
+void Notes::store(Block& block) {
+    if (!block.bytes.empty()) {
+        store_.write(block.offset, block.bytes.data(), block.bytes.size());
+        block.bytes.clear();
+    }
+}
+
+void Notes::finish() {
+    for (Block& block : blocks_) {
+        store(block);
+    }
+    blocks_ = std::vector<Block>();
+}
+
+std::string_view Notes::packed(Note note) {
+    static constexpr char empty = 0;
+    const std::size_t size = static_cast<std::uint64_t>(note) % (1U << size_bits);
+    if (size <= 1) {
+        return {&empty, 1};
+    }
+    store_.read(static_cast<std::uint64_t>(note) >> size_bits, open_.data(), size);
+    return {open_.data(), size};
 }
 
 void Notes::unpack(const char*& from, Event& event) {

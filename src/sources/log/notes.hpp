@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/scratch.hpp"
 #include "model/event.hpp"
 
 #include <string>
@@ -28,38 +29,55 @@ inline std::uint64_t take_varint(const char*& from) {
     }
 }
 
-/// Names the attributes and metric values of one event. A note made later is greater, so notes also give the order of
-/// the file to events of equal time.
-enum class Note : std::uint64_t { none };
+/// What becomes one location, or several if its slices overlap.
+enum class TrackId : std::uint32_t {};
 
-/// Holds the notes of one log, packed more tightly than the text that they came from.
+/// Names the attributes and metric values of one event. Of one track, a note made later is greater, so notes also give
+/// the order of the file to events of equal time. `none` and `last` are empty.
+enum class Note : std::uint64_t { none, last = std::uint64_t{1} << 63U };
+
+/// Holds the notes of one log, packed more tightly than the text that they came from, in a fixed amount of
+/// memory for each track. The notes of a track lie together, since they are read track by track.
 class Notes {
 public:
     /// Of one note, whose event must fit into a chunk of the output.
     static constexpr std::size_t most_entries = 1024;
 
-    Notes() { seal(); }
-
     /// Adds to the open note: a metric value if `attribute` is UNDEFINED. False if the note is full.
     bool add(Ref<Attribute> attribute, Value value);
     /// Ends the open note.
-    Note seal();
-    /// How many notes have been sealed.
+    Note seal(TrackId track);
+    /// The number of the open note, from 1.
     [[nodiscard]] std::uint64_t count() const { return count_; }
 
-    [[nodiscard]] std::string_view packed(Note note) const;
+    /// Must come between the last `seal` and the first `packed`.
+    void finish();
+    /// The view lives until the next call.
+    [[nodiscard]] std::string_view packed(Note note);
     /// Sets the attributes and values of an event from a packed note, and moves past it.
     static void unpack(const char*& from, Event& event);
 
 private:
-    static constexpr std::size_t chunk_size = std::size_t{1} << 20U;
     static constexpr std::size_t largest_entry = 16;
+    /// A Note is its place in the store, followed by its size in so many bits.
+    static constexpr unsigned size_bits = 15;
 
-    std::vector<std::string> chunks_;
-    std::string open_ = std::string(most_entries * largest_entry, '\0');
+    /// The part of the store that a track is filling.
+    struct Block {
+        std::uint64_t offset = 0;
+        std::size_t room = 0;
+        std::string bytes;
+    };
+
+    void store(Block& block);
+
+    io::Scratch store_{std::size_t{8} << 20U};
+    std::uint64_t reserved_ = 0;
+    std::vector<Block> blocks_;
+    std::string open_ = std::string((most_entries + 1) * largest_entry, '\0');
     std::size_t open_size_ = 0;
     std::size_t open_entries_ = 0;
-    std::uint64_t count_ = 0;
+    std::uint64_t count_ = 1;
 };
 
 } // namespace froom::sources::logs

@@ -2,32 +2,40 @@
 
 namespace froom::sources::logs {
 
-Pairing::Outcome Pairing::finish(Nanoseconds last, Note at_last) {
-    for (auto edge = edges_.next(); edge;) {
-        for (const Digest key = edge->key; edge && edge->key == key; edge = edges_.next()) {
+void Pairing::add(Edge edge) {
+    edge.order = added_++;
+    surplus_ends_ += edge.kind == Edge::Kind::end ? 1 : edge.kind <= Edge::Kind::begin_apart ? -1 : 0;
+    edges_.add(edge);
+}
+
+Pairing::Outcome Pairing::finish(Nanoseconds last, bool fan_out) {
+    fan_out_ = fan_out;
+    pair(edges_, last);
+    pair(partly_named_, last);
+    return std::move(outcome_);
+}
+
+void Pairing::pair(io::ExternalSort<Edge>& edges, Nanoseconds last) {
+    for (auto edge = edges.next(); edge;) {
+        for (const Digest key = edge->key; edge && edge->key == key; edge = edges.next()) {
             take(*edge);
         }
         outcome_.unfinished_slices += open_.size();
-        end_all(last, at_last);
+        end_all(last, Note::last);
         pair_flows();
-        flows_.clear();
+        is_partly_named_ = false;
     }
-    edges_ = io::ExternalSort<Edge>();
-    return std::move(outcome_);
+    edges = io::ExternalSort<Edge>();
 }
 
 void Pairing::take(const Edge& edge) {
     Item item{edge.time, edge.time, edge.note, edge.detail, edge.track, edge.subject, Family::none, Item::Kind::slice};
-    if (!open_.empty()) {
-        item.family = open_.back().family;
-        item.track = open_.back().track;
-    }
     switch (edge.kind) {
     case Edge::Kind::begin_apart:
-        item.family = open_.empty() ? new_family() : item.family;
+        item.family = open_.empty() ? new_family() : open_.back().slice.family;
         [[fallthrough]];
     case Edge::Kind::begin:
-        open_.push_back(item);
+        open_.push_back({item, edge.order});
         break;
     case Edge::Kind::end:
         end_slice(edge);
@@ -36,33 +44,64 @@ void Pairing::take(const Edge& edge) {
         end_all(edge.time, edge.note);
         break;
     case Edge::Kind::mark:
+        if (const auto around = slice_of(edge, undefined32); around != open_.end()) {
+            item.family = around->slice.family;
+            item.track = around->slice.track;
+        }
         item.kind = Item::Kind::instant;
         items_.add(item);
         break;
     default:
-        flows_.push_back(edge);
+        take_flow(edge);
     }
+}
+
+bool Pairing::is_named(const Item& slice, std::uint32_t name) const {
+    return name == undefined32 || definitions_.regions.rows[slice.subject].name.id == name;
+}
+
+/// The innermost open slice, of those with that name and on the edge's track if there are any. Where equal times leave
+/// open which is innermost, it is the one that comes last before the edge in the file.
+std::vector<Pairing::Open>::iterator Pairing::slice_of(const Edge& edge, std::uint32_t name) {
+    // A bound on the search keeps the time linear where ends and begins never share a name.
+    constexpr std::size_t most_searched = 64;
+    constexpr int full_fit = 3;
+    auto best = open_.end();
+    int best_fit = -1;
+    Nanoseconds innermost = 0;
+    const auto limit = open_.end() - static_cast<std::ptrdiff_t>(std::min(open_.size(), most_searched));
+    for (auto open = open_.end(); open != limit;) {
+        --open;
+        const bool may_be_innermost = innermost == edge.time || innermost == open->slice.time;
+        if (best_fit == full_fit && !may_be_innermost) {
+            break;
+        }
+        const int fit = (is_named(open->slice, name) ? 2 : 0) + (open->slice.track == edge.track ? 1 : 0);
+        if (fit > best_fit || (fit == best_fit && may_be_innermost)) {
+            // The difference wraps around for a begin that comes later in the file.
+            best = fit > best_fit || edge.order - open->order < edge.order - best->order ? open : best;
+            best_fit = fit;
+            innermost = open->slice.time;
+        }
+    }
+    return best;
 }
 
 void Pairing::end_slice(const Edge& edge) {
-    if (open_.empty()) {
+    const auto open = slice_of(edge, edge.subject);
+    // An end of another name may be its writer's habit. If there are too many ends, it has lost its begin.
+    if (open == open_.end() || (surplus_ends_ > 0 && !is_named(open->slice, edge.subject))) {
         ++outcome_.stray_ends;
+        --surplus_ends_;
         return;
     }
-    // A bound on the search keeps the time linear where ends and begins never share a name.
-    constexpr std::size_t most_searched = 64;
-    const auto limit = open_.rbegin() + static_cast<std::ptrdiff_t>(std::min(open_.size(), most_searched));
-    const auto named = std::find_if(open_.rbegin(), limit, [&](const Item& slice) {
-        return definitions_.regions.rows[slice.subject].name.id == edge.subject;
-    });
-    const auto slice = (named != limit ? named.base() : open_.end()) - 1;
-    close(*slice, edge.time, edge.note);
-    open_.erase(slice);
+    close(open->slice, edge.time, edge.note);
+    open_.erase(open);
 }
 
 void Pairing::end_all(Nanoseconds time, Note note) {
-    for (const Item& slice : open_) {
-        close(slice, time, note);
+    for (const Open& open : open_) {
+        close(open.slice, time, note);
     }
     open_.clear();
 }
@@ -73,30 +112,58 @@ void Pairing::close(Item slice, Nanoseconds time, Note note) {
     items_.add(slice);
 }
 
+void Pairing::take_flow(const Edge& edge) {
+    if (flow_count_ != 0 && edge.subject != flow_name_) {
+        is_partly_named_ = flow_name_ == undefined32;
+        for (; is_partly_named_ && flow_count_ != 0; start_count_ = 0) {
+            partly_named_.add(flows_.get(--flow_count_));
+        }
+        pair_flows();
+    }
+    if (is_partly_named_) {
+        Edge nameless = edge;
+        nameless.subject = undefined32;
+        return partly_named_.add(nameless);
+    }
+    flow_name_ = edge.subject;
+    flows_.set(flow_count_++, edge);
+    if (edge.kind == Edge::Kind::flow_start) {
+        starts_.set(start_count_++, edge);
+    }
+}
+
 /// Flows that share a key are served first come, first served. After a step, a flow goes on from there.
 void Pairing::pair_flows() {
-    const auto is_start = [](const Edge& edge) { return edge.kind == Edge::Kind::flow_start; };
     // Clocks that disagree put an end before its start. With more ends than starts, an early end has lost its start.
-    const bool may_run_backward =
-        2 * static_cast<std::size_t>(std::count_if(flows_.begin(), flows_.end(), is_start)) >= flows_.size();
-    auto start = std::find_if(flows_.begin(), flows_.end(), is_start);
-    const Edge* step = nullptr;
-    for (auto edge = flows_.begin(); edge != flows_.end(); ++edge) {
-        if (is_start(*edge)) {
-            step = nullptr;
+    const bool may_run_backward = 2 * start_count_ >= flow_count_;
+    std::uint64_t seen = 0;
+    std::uint64_t served = 0;
+    std::optional<Edge> from;
+    bool after_step = false;
+    for (std::uint64_t at = 0; at < flow_count_; ++at) {
+        const Edge edge = flows_.get(at);
+        if (edge.kind == Edge::Kind::flow_start) {
+            ++seen;
+            after_step = false;
             continue;
         }
-        if (step != nullptr) {
-            add_message(*step, *edge);
-        } else if (start != flows_.end() && (start < edge || may_run_backward)) {
-            add_message(*start, *edge);
-            start = std::find_if(start + 1, flows_.end(), is_start);
+        if (!after_step && served < (may_run_backward ? start_count_ : seen)) {
+            from = starts_.get(served++);
+        }
+        if (from) {
+            add_message(*from, edge);
         } else {
             ++outcome_.unsent;
         }
-        step = edge->kind == Edge::Kind::flow_step ? &*edge : nullptr;
+        after_step = edge.kind == Edge::Kind::flow_step;
+        if (after_step) {
+            from = edge;
+        } else if (!fan_out_) {
+            from.reset();
+        }
     }
-    outcome_.unreceived += static_cast<std::uint64_t>(std::count_if(start, flows_.end(), is_start));
+    outcome_.unreceived += start_count_ - served;
+    flow_count_ = start_count_ = 0;
 }
 
 void Pairing::add_message(const Edge& from, const Edge& to) {

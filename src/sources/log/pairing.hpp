@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/scratch.hpp"
 #include "model/definitions.hpp"
 #include "sources/log/item.hpp"
 
@@ -15,7 +16,7 @@ struct Edge {
         end,         ///< of the innermost slice, or the innermost whose name is the string `subject`
         end_all,
         mark,       ///< an instant within the open slice; `subject` is its parameter and `detail` its string
-        flow_start, ///< `detail` is the number of bytes
+        flow_start, ///< `detail` is the number of bytes; `subject` is the name, if any, that all parts must share
         flow_step,
         flow_end,
     };
@@ -27,6 +28,8 @@ struct Edge {
     TrackId track{};
     std::uint32_t subject = undefined32;
     Kind kind{};
+    /// Its place in the file, set by Pairing.
+    std::uint32_t order = 0;
 
     [[nodiscard]] bool is_flow() const { return kind >= Kind::flow_start; }
 
@@ -34,10 +37,13 @@ struct Edge {
         if (a.key != b.key) {
             return a.key < b.key;
         }
+        if (a.is_flow() && a.subject != b.subject) {
+            return a.subject > b.subject; // those without a name come first
+        }
         if (a.time != b.time) {
             return a.time < b.time;
         }
-        return a.is_flow() && a.kind != b.kind ? a.kind < b.kind : a.note < b.note;
+        return a.is_flow() && a.kind != b.kind ? a.kind < b.kind : a.order < b.order;
     }
 };
 
@@ -56,29 +62,52 @@ public:
 
     Pairing(const Definitions& definitions, Items& items) : definitions_(definitions), items_(items) {}
 
-    void add(const Edge& edge) { edges_.add(edge); }
+    void add(Edge edge);
     Family new_family() { return Family{++families_}; }
 
-    /// Adds the results to the items. Slices that are still open end at `last`, with the note `at_last`.
-    Outcome finish(Nanoseconds last, Note at_last);
+    /// Adds the results to the items. Slices that are still open end at `last`. With `fan_out`, a flow that has
+    /// arrived may arrive again elsewhere.
+    Outcome finish(Nanoseconds last, bool fan_out);
 
 private:
+    struct Open {
+        Item slice;
+        std::uint32_t order = 0;
+    };
+
+    void pair(io::ExternalSort<Edge>& edges, Nanoseconds last);
     void take(const Edge& edge);
+    std::vector<Open>::iterator slice_of(const Edge& edge, std::uint32_t name);
+    [[nodiscard]] bool is_named(const Item& slice, std::uint32_t name) const;
     void end_slice(const Edge& edge);
     void end_all(Nanoseconds time, Note note);
     void close(Item slice, Nanoseconds time, Note note);
+    void take_flow(const Edge& edge);
     void pair_flows();
     void add_message(const Edge& from, const Edge& to);
 
     const Definitions& definitions_;
     Items& items_;
     io::ExternalSort<Edge> edges_;
+    /// The flows of keys under which only some have a name. They are paired last, without their names.
+    io::ExternalSort<Edge> partly_named_;
+    std::uint32_t added_ = 0;
     std::uint32_t families_ = 0;
     std::uint32_t messages_ = 0;
+    /// How many more ends than begins the log has.
+    std::int64_t surplus_ends_ = 0;
+    bool fan_out_ = true;
     Outcome outcome_;
+
     /// Of the key at hand.
-    std::vector<Item> open_;
-    std::vector<Edge> flows_;
+    std::vector<Open> open_;
+    bool is_partly_named_ = false;
+    /// Of the key and name at hand: all parts of flows, and the starts again. The arrays are used over and over.
+    io::ScratchArray<Edge> flows_;
+    io::ScratchArray<Edge> starts_;
+    std::uint64_t flow_count_ = 0;
+    std::uint64_t start_count_ = 0;
+    std::uint32_t flow_name_ = undefined32;
 };
 
 } // namespace froom::sources::logs

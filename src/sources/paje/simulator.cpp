@@ -184,8 +184,9 @@ void Simulator::add_link_end(const Line& line) {
     log_.attribute("Type", type.name);
     log_.attribute("Value", value_of(line));
     add_extra_fields(line);
-    // The container of a link only says where it is drawn, so it is no part of the key.
-    log_.edge({.key = digest_of_bytes(fmt::format("{} {}", type.id, line[Role::key])),
+    // As in pajeng, a key holds within the container that the link is drawn in.
+    const std::size_t within = line[Role::container].empty() ? 0 : containers_[line[Role::container]].id;
+    log_.edge({.key = digest_of_bytes(fmt::format("{} {} {}", type.id, within, line[Role::key])),
                .time = time,
                .detail = bytes_of(line),
                .track = containers_.main_track(containers_[line[Role::peer]]),
@@ -226,7 +227,7 @@ Trace Simulator::finish() {
     add_samples();
     containers_.finish(request_.label);
     // A state that is set lasts until the next, so the last one is always open.
-    return log_.finish({"Pajé", "state", "link", Severity::notice});
+    return log_.finish({"Pajé", "state", "link", Severity::notice, false});
 }
 
 } // namespace froom::sources::paje

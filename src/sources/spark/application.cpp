@@ -152,7 +152,7 @@ void Application::add_other(std::string_view kind, const Object& event) {
     for (const auto& [key, value] : event) {
         if (value.present() && !value.is_container() && value.text.size() <= longest_attribute && key != "Event" &&
             key != "Timestamp" && key != "time") {
-            log_.attribute(key, json::value_of(value, log_.catalog));
+            json::add_attribute(log_, key, value);
         }
     }
     log_.instant(track, *time, "Spark event", kind);
@@ -194,7 +194,7 @@ void Application::end_unfinished(const Runs& runs) {
 void Application::add_attributes(const Object& object, std::initializer_list<std::string_view> keys) {
     for (const std::string_view key : keys) {
         if (const json::Token value = object[key]; value.present()) {
-            log_.attribute(key, json::value_of(value, log_.catalog));
+            json::add_attribute(log_, key, value);
         }
     }
 }
