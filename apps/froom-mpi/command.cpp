@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <list>
 #include <optional>
 #include <sstream>
@@ -128,6 +129,15 @@ void add_steps(const Step& step, const Options& rows, const po::variables_map& v
     }
 }
 
+unsigned thread_count(const std::string& text) {
+    unsigned count = 0;
+    const char* end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, count).ptr != end || count == 0) {
+        refuse_value("threads", "a number from 1 to 256", text);
+    }
+    return count;
+}
+
 void append(Options& rows, const Options& more, std::optional<Group> group = std::nullopt) {
     for (const Option& row : more) {
         rows.emplace_back(row).group = group.value_or(row.group);
@@ -149,6 +159,9 @@ Texts Invocation::parse(Job& job, const Syntax& syntax) const {
     if (takes(Group::sources)) {
         append(rows, options_of(job.sources), Group::sources);
     }
+    std::string threads;
+    rows.push_back({"threads", &threads, "N",
+                    "threads in each process (default: the cores, up to 8; under a launcher, 1)", Group::conduct});
     Options flags = rows;
     std::list<std::pair<Step, Options>> steps;
     if (takes(Group::operators)) {
@@ -183,6 +196,7 @@ Texts Invocation::parse(Job& job, const Syntax& syntax) const {
     for (const auto& [step, members] : steps) {
         add_steps(step, members, values, job.steps);
     }
+    ranks.use_threads(values.count("threads") != 0 ? thread_count(threads) : 0);
     return others;
 }
 

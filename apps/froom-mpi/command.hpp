@@ -21,13 +21,14 @@ struct Syntax {
 
 /// One run of a command: its arguments, and the ranks that all parse them alike.
 struct Invocation {
-    /// Stores the options that are given, and returns the other arguments. Throws UsageError, or HelpWanted.
+    /// Stores the options that are given, and returns the other arguments. Every command takes --threads.
+    /// Throws UsageError, or HelpWanted.
     std::vector<std::string> parse(Job& job, const Syntax& syntax) const;
     /// For a command that works on a merged trace. Beyond `syntax`, it takes inputs and all that says how they are
     /// read, merged, aligned and changed.
     [[nodiscard]] Job parse_job(Syntax syntax) const;
 
-    const Ranks& ranks;
+    Ranks& ranks;
     std::vector<std::string> arguments;
 };
 

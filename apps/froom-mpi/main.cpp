@@ -41,7 +41,7 @@ std::string overview() {
     return text.str();
 }
 
-Result dispatch(const Ranks& ranks, const std::vector<std::string>& arguments) {
+Result dispatch(Ranks& ranks, const std::vector<std::string>& arguments) {
     if (arguments.empty()) {
         throw UsageError("no command is given; 'froom-mpi --help' lists them.");
     }
@@ -71,7 +71,7 @@ int report(const std::exception& error, bool speaks, int exit_code = failed) {
     return exit_code;
 }
 
-int run_on(const Ranks& ranks, const std::vector<std::string>& arguments) {
+int run_on(Ranks& ranks, const std::vector<std::string>& arguments) {
     try {
         const Result result = dispatch(ranks, arguments);
         if (ranks.is_root() && !(std::cout << result.text << std::flush)) {
@@ -102,7 +102,7 @@ void handle_signals() {
 
 int main(int argc, char** argv) {
     try {
-        const auto ranks = froom::Ranks::launched();
+        auto ranks = froom::Ranks::launched();
         froom::app::handle_signals();
         return froom::app::run_on(ranks, {argv + 1, argv + argc});
     } catch (const froom::UsageError& error) {

@@ -8,10 +8,6 @@
 
 namespace froom {
 
-namespace parallel {
-class World;
-}
-
 /// The processes that run a job together.
 class FROOM_API Ranks {
 public:
@@ -29,10 +25,15 @@ public:
     /// Whether this is the rank that speaks to the user.
     [[nodiscard]] bool is_root() const;
 
+    /// Gives each later job this many threads in every process, at most 256, in place of one. The output stays the
+    /// same. 0 means one under a launcher or on a communicator, and otherwise the cores that this process may use, up
+    /// to 8. Throws UsageError if MPI was initialised with less than MPI_THREAD_FUNNELED.
+    void use_threads(unsigned count);
+
 private:
     struct State;
     explicit Ranks(std::unique_ptr<State> state);
-    friend parallel::World& world_of(const Ranks& ranks);
+    friend struct RanksAccess;
 
     std::unique_ptr<State> state_;
 };

@@ -4,6 +4,9 @@
 
 #include <hdf5.h>
 
+#include <chrono>
+#include <functional>
+#include <mutex>
 #include <utility>
 
 namespace froom::io {
@@ -49,18 +52,26 @@ private:
     hid_t id_ = H5I_INVALID_HID;
 };
 
-/// Keeps HDF5 from printing its own error stack.
-class Hdf5Silence {
+/// Gives this thread the HDF5 library, which most builds let only one thread use, and keeps HDF5 from printing its own
+/// error stack. Make every HDF5 call while one lives; even the H5T_ constants are calls.
+class Hdf5Turn {
 public:
-    Hdf5Silence() {
+    /// `waiting` is called now and then. It must poll if another rank may hold the turn, since that rank cannot end
+    /// after a failure before this one has heard of it.
+    explicit Hdf5Turn(const std::function<void()>& waiting = [] {}) {
+        while (!turn_.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(20))) {
+            waiting();
+        }
         H5Eget_auto2(H5E_DEFAULT, &printer_, &data_);
         H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     }
-    Hdf5Silence(const Hdf5Silence&) = delete;
-    Hdf5Silence& operator=(const Hdf5Silence&) = delete;
-    ~Hdf5Silence() { H5Eset_auto2(H5E_DEFAULT, printer_, data_); }
+    Hdf5Turn(const Hdf5Turn&) = delete;
+    Hdf5Turn& operator=(const Hdf5Turn&) = delete;
+    ~Hdf5Turn() { H5Eset_auto2(H5E_DEFAULT, printer_, data_); }
 
 private:
+    static inline std::recursive_timed_mutex library_;
+    std::unique_lock<std::recursive_timed_mutex> turn_{library_, std::defer_lock};
     H5E_auto2_t printer_ = nullptr;
     void* data_ = nullptr;
 };

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <mutex>
 
 namespace froom::otf2 {
 namespace {
@@ -16,14 +17,33 @@ ErrorWatch*& innermost_watch() {
     return watch;
 }
 
+/// libotf2 has one error callback for all threads. It is ours for as long as any of them watches.
+struct Watchers {
+    std::mutex mutex;
+    std::size_t count = 0;
+    OTF2_ErrorCallback previous = nullptr;
+};
+
+Watchers& watchers() {
+    static Watchers instance;
+    return instance;
+}
+
 } // namespace
 
-ErrorWatch::ErrorWatch()
-    : outer_(std::exchange(innermost_watch(), this)), previous_(OTF2_Error_RegisterCallback(take, nullptr)) {}
+ErrorWatch::ErrorWatch() : outer_(std::exchange(innermost_watch(), this)) {
+    const std::lock_guard lock(watchers().mutex);
+    if (watchers().count++ == 0) {
+        watchers().previous = OTF2_Error_RegisterCallback(take, nullptr);
+    }
+}
 
 ErrorWatch::~ErrorWatch() {
     innermost_watch() = outer_;
-    OTF2_Error_RegisterCallback(previous_, nullptr);
+    const std::lock_guard lock(watchers().mutex);
+    if (--watchers().count == 0) {
+        OTF2_Error_RegisterCallback(watchers().previous, nullptr);
+    }
 }
 
 OTF2_ErrorCode ErrorWatch::take(void*, const char*, std::uint64_t, const char*, OTF2_ErrorCode code, const char* format,

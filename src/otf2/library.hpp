@@ -34,7 +34,6 @@ private:
     std::string first_;
     int first_errno_ = 0;
     ErrorWatch* outer_;
-    OTF2_ErrorCallback previous_;
 };
 
 /// Carries an exception past libotf2's C frames.

@@ -2,9 +2,9 @@
 
 #include "model/error.hpp"
 #include "parallel/launcher.hpp"
-#include "parallel/transport.hpp"
 
 #include <fcntl.h>
+#include <mpi.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -80,14 +80,17 @@ bool is_apart_from_the_others(const Launcher& launcher) {
 } // namespace
 
 Launch::Launch() {
-    const auto launcher = find_launcher([](const char* name) { return std::getenv(name); }, typed_at_a_shell());
+    const bool typed = typed_at_a_shell();
+    const auto launcher = find_launcher([](const char* name) { return std::getenv(name); }, typed);
+    by_launcher_ = launcher || (!typed && std::getenv("SLURM_STEP_ID") != nullptr);
     if (!launcher) {
         return;
     }
     if (is_open_mpi && launcher->kind == Launcher::Kind::srun && !open_mpi_can_join(launcher->service)) {
         refuse(*launcher);
     }
-    MPI_Init(nullptr, nullptr);
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     if (is_apart_from_the_others(*launcher)) {
         MPI_Finalize();
         refuse(*launcher);
@@ -99,11 +102,6 @@ Launch::~Launch() {
     if (initialised_) {
         MPI_Finalize();
     }
-}
-
-std::unique_ptr<World> Launch::world() const {
-    return initialised_ ? std::make_unique<World>(std::make_unique<Transport>(MPI_COMM_WORLD))
-                        : std::make_unique<World>();
 }
 
 } // namespace froom::parallel

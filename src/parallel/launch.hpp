@@ -1,7 +1,5 @@
 #pragma once
 
-#include "parallel/world.hpp"
-
 namespace froom::parallel {
 
 /// Initialises MPI for as long as it lives, if a launcher started this process. Without one, MPI is left alone,
@@ -15,11 +13,13 @@ public:
     Launch& operator=(const Launch&) = delete;
     ~Launch();
 
-    /// Must be destroyed before the launch.
-    [[nodiscard]] std::unique_ptr<World> world() const;
+    [[nodiscard]] bool initialised() const { return initialised_; }
+    /// Also true for the only task of srun, which needs no MPI.
+    [[nodiscard]] bool by_launcher() const { return by_launcher_; }
 
 private:
     bool initialised_ = false;
+    bool by_launcher_ = false;
 };
 
 } // namespace froom::parallel

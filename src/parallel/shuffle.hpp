@@ -8,7 +8,7 @@ namespace froom::parallel {
 /// Sends any number of flat records to the ranks that they are meant for, where they come out sorted.
 ///
 /// Memory is fixed, even if all records go to one rank: they wait in a scratch file, and each round of the delivery
-/// moves one small block between any two ranks.
+/// moves a few small blocks between two ranks: the fewer partners the ranks have, the more.
 template <class T, class Less = std::less<>>
 class Shuffle {
 public:
@@ -31,8 +31,9 @@ public:
 
     /// Collective, once, after the last `add`.
     void deliver() {
+        const std::size_t blocks = blocks_per_round();
         while (world_.any(!piles_.empty())) {
-            for (const auto& [sender, block] : world_.exchange(take_round())) {
+            for (const auto& [sender, block] : world_.exchange(take_round(blocks))) {
                 for (const T& record : block) {
                     sorted_.add(record);
                 }
@@ -60,19 +61,29 @@ private:
         pile.top.clear();
     }
 
-    std::map<int, std::vector<T>> take_round() {
+    /// A rank has room for one block from each rank, and for as many to go out.
+    std::size_t blocks_per_round() {
+        std::map<int, char> receivers;
+        for (const auto& [rank, pile] : piles_) {
+            receivers[rank] = 0;
+        }
+        const std::size_t partners = std::max({std::size_t{1}, piles_.size(), world_.exchange(receivers).size()});
+        const auto keep_most = [](std::size_t& most, std::size_t next) { most = std::max(most, next); };
+        return static_cast<std::size_t>(world_.size()) / world_.all_reduce(partners, keep_most);
+    }
+
+    std::map<int, std::vector<T>> take_round(std::size_t blocks) {
         std::map<int, std::vector<T>> outbox;
         for (auto entry = piles_.begin(); entry != piles_.end();) {
             Pile& pile = entry->second;
-            outbox[entry->first].swap(pile.top);
-            if (pile.below == undefined64) {
-                entry = piles_.erase(entry);
-                continue;
+            std::vector<T>& going = outbox[entry->first];
+            going.swap(pile.top);
+            while (pile.below != undefined64 && going.size() + block_size_ <= blocks * block_size_) {
+                going.resize(going.size() + block_size_);
+                scratch_.read(pile.below, &going[going.size() - block_size_], block_bytes());
+                scratch_.read(pile.below + block_bytes(), &pile.below, sizeof pile.below);
             }
-            pile.top.resize(block_size_);
-            scratch_.read(pile.below, pile.top.data(), block_bytes());
-            scratch_.read(pile.below + block_bytes(), &pile.below, sizeof pile.below);
-            ++entry;
+            entry = pile.below == undefined64 ? piles_.erase(entry) : std::next(entry);
         }
         return outbox;
     }

@@ -1,114 +1,208 @@
 #include "parallel/transport.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include <thread>
+#include <condition_variable>
+#include <mutex>
+#include <utility>
 
 namespace froom::parallel {
-namespace {
 
-/// Calls `call(offset, count)` for pieces whose size fits MPI's int.
-template <class Call>
-void in_pieces(std::size_t size, Call call) {
-    constexpr std::size_t piece = std::size_t{1} << 30U;
-    for (std::size_t offset = 0; offset < size; offset += piece) {
-        call(offset, static_cast<int>(std::min(piece, size - offset)));
+/// What the threads of one process share.
+struct Transport::Team {
+    /// What a thread brings to a meeting, and takes from it.
+    struct Seat {
+        int number = 0;
+        Bytes* bytes = nullptr;
+        const std::map<int, Bytes>* outbox = nullptr;
+        std::map<int, Bytes>* inbox = nullptr;
+        std::vector<Envelope> expected;
+    };
+
+    Team(Processes* others, int count)
+        : processes(others), threads(count), first(others != nullptr ? others->rank() * count : 0),
+          seats(static_cast<std::size_t>(count)) {}
+
+    [[nodiscard]] bool holds(int rank) const { return rank >= first && rank < first + threads; }
+    Seat& seat(int rank) { return seats.at(static_cast<std::size_t>(rank - first)); }
+
+    void publish_sum(const Tally& tally) {
+        sum = tally;
+        ++sums_done;
+        changed.notify_all();
     }
-}
 
-bool has_finished(MPI_Request& request) {
-    int done = 0;
-    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    return done != 0;
-}
-
-/// MPI_Wait spins, which takes the core from a rank that still works when there are more ranks than cores.
-void wait_for(MPI_Request& request) {
-    constexpr int eager_tries = 200;
-    for (int tries = 0; !has_finished(request); tries = std::min(tries + 1, eager_tries)) {
-        if (tries < eager_tries) {
-            std::this_thread::yield();
-        } else {
-            std::this_thread::sleep_for(std::chrono::microseconds(100));
+    /// For the first thread: hands the threads' sum to MPI once it is whole.
+    void forward_sum() {
+        if (contributed == threads) {
+            contributed = 0;
+            forwarded = true;
+            processes->start_sum(std::exchange(partial, {}));
         }
     }
-}
 
-} // namespace
+    Processes* const processes;
+    const int threads;
+    const int first;
+    std::vector<Seat> seats;
 
-Transport::Transport(MPI_Comm communicator) {
-    MPI_Comm_dup(communicator, &communicator_);
-    MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
-}
+    std::mutex mutex;
+    std::condition_variable changed;
+    /// The first thread alone waits for this: the last thread has come, to a meeting or to a sum.
+    std::condition_variable complete;
+    int present = 0;
+    std::uint64_t meetings = 0;
 
-Transport::~Transport() {
-    MPI_Comm_free(&communicator_);
+    // A thread adds to the next sum only after it has read this one, so `sum` lasts until all have.
+    Tally partial{};
+    Tally sum{};
+    int contributed = 0;
+    bool forwarded = false;
+    std::uint64_t sums_done = 0;
+};
+
+std::vector<std::unique_ptr<Transport>> Transport::for_threads(Processes* processes, int threads) {
+    const auto team = std::make_shared<Team>(processes, threads);
+    std::vector<std::unique_ptr<Transport>> transports;
+    transports.reserve(team->seats.size());
+    for (int thread = 0; thread < threads; ++thread) {
+        transports.push_back(std::make_unique<Transport>(team, thread));
+    }
+    return transports;
 }
 
 int Transport::rank() const {
-    int rank = 0;
-    MPI_Comm_rank(communicator_, &rank);
-    return rank;
+    return team_->first + thread_;
 }
 
 int Transport::size() const {
-    int size = 0;
-    MPI_Comm_size(communicator_, &size);
-    return size;
+    return team_->threads * (team_->processes != nullptr ? team_->processes->size() : 1);
+}
+
+void Transport::meet(const std::function<void()>& act) noexcept {
+    Team& team = *team_;
+    std::unique_lock lock(team.mutex);
+    if (++team.present == team.threads) {
+        team.complete.notify_one();
+    }
+    if (thread_ != 0) {
+        team.changed.wait(lock, [&, meeting = team.meetings] { return team.meetings != meeting; });
+        return;
+    }
+    team.complete.wait(lock, [&] { return team.present == team.threads; });
+    act();
+    team.present = 0;
+    ++team.meetings;
+    team.changed.notify_all();
 }
 
 void Transport::start_sum(const Tally& tally) {
-    tally_ = tally;
-    MPI_Iallreduce(MPI_IN_PLACE, tally_.data(), std::tuple_size_v<Tally>, MPI_UINT64_T, MPI_SUM, communicator_,
-                   &sum_request_);
+    Team& team = *team_;
+    const std::lock_guard lock(team.mutex);
+    ++sums_started_;
+    std::transform(tally.begin(), tally.end(), team.partial.begin(), team.partial.begin(), std::plus<>());
+    if (++team.contributed != team.threads) {
+        return;
+    }
+    if (team.processes == nullptr) {
+        team.contributed = 0;
+        team.publish_sum(std::exchange(team.partial, {}));
+    } else if (thread_ == 0) {
+        team.forward_sum();
+    } else {
+        team.complete.notify_one();
+    }
 }
 
-const Transport::Tally* Transport::finish_sum(bool wait) {
-    if (wait) {
-        wait_for(sum_request_);
+const Tally* Transport::finish_sum(bool wait) {
+    Team& team = *team_;
+    std::unique_lock lock(team.mutex);
+    const auto done = [&] { return team.sums_done == sums_started_; };
+    if (thread_ == 0 && team.processes != nullptr && !done()) {
+        team.complete.wait(lock, [&] { return !wait || team.forwarded || team.contributed == team.threads; });
+        team.forward_sum();
+        if (team.forwarded) {
+            lock.unlock(); // the other threads may still be working, and polling
+            const Tally* total = team.processes->finish_sum(wait);
+            lock.lock();
+            if (total != nullptr) {
+                team.forwarded = false;
+                team.publish_sum(*total);
+            }
+        }
     }
-    return has_finished(sum_request_) ? &tally_ : nullptr;
+    team.changed.wait(lock, [&] { return !wait || done(); });
+    return done() ? &team.sum : nullptr;
 }
 
 int Transport::minimum(int value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, communicator_);
-    return value;
+    Team& team = *team_;
+    team.seat(rank()).number = value;
+    meet([&] {
+        for (const Team::Seat& seat : team.seats) {
+            value = std::min(value, seat.number);
+        }
+        value = team.processes != nullptr ? team.processes->minimum(value) : value;
+        for (Team::Seat& seat : team.seats) {
+            seat.number = value;
+        }
+    });
+    return team.seat(rank()).number;
 }
 
 std::map<int, Bytes> Transport::announce(const std::map<int, Bytes>& outbox) {
-    // One more than the size, so that an empty message differs from none.
-    std::vector<std::uint64_t> sending(static_cast<std::size_t>(size()));
-    std::vector<std::uint64_t> coming(sending.size());
-    for (const auto& [to, bytes] : outbox) {
-        sending.at(static_cast<std::size_t>(to)) = bytes.size() + 1;
-    }
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Ialltoall(sending.data(), 1, MPI_UINT64_T, coming.data(), 1, MPI_UINT64_T, communicator_, &request);
-    wait_for(request);
-    std::map<int, Bytes> inbox;
-    for (std::size_t from = 0; from < coming.size(); ++from) {
-        if (coming[from] != 0) {
-            inbox[static_cast<int>(from)].resize(coming[from] - 1);
+    Team& team = *team_;
+    team.seat(rank()).outbox = &outbox;
+    meet([&] {
+        std::vector<Envelope> going;
+        for (int from = team.first; team.holds(from); ++from) {
+            for (const auto& [to, bytes] : *team.seat(from).outbox) {
+                (team.holds(to) ? team.seat(to).expected : going).push_back({from, to, bytes.size()});
+            }
         }
+        if (team.processes != nullptr) {
+            for (const Envelope& envelope : team.processes->announce(going, team.threads)) {
+                team.seat(envelope.to).expected.push_back(envelope);
+            }
+        }
+    });
+    std::map<int, Bytes> inbox;
+    for (const Envelope& envelope : std::exchange(team.seat(rank()).expected, {})) {
+        inbox[envelope.from].resize(envelope.size);
     }
     return inbox;
 }
 
 void Transport::deliver(const std::map<int, Bytes>& outbox, std::map<int, Bytes>& inbox) {
-    std::vector<MPI_Request> requests;
-    for (auto& message : inbox) {
-        in_pieces(message.second.size(), [&](std::size_t offset, int count) {
-            MPI_Irecv(message.second.data() + offset, count, MPI_BYTE, message.first, 0, communicator_,
-                      &requests.emplace_back());
-        });
-    }
-    for (const auto& message : outbox) {
-        in_pieces(message.second.size(), [&](std::size_t offset, int count) {
-            MPI_Isend(message.second.data() + offset, count, MPI_BYTE, message.first, 0, communicator_,
-                      &requests.emplace_back());
-        });
-    }
-    std::for_each(requests.begin(), requests.end(), wait_for);
+    Team& team = *team_;
+    team.seat(rank()).outbox = &outbox;
+    team.seat(rank()).inbox = &inbox;
+    meet([&] {
+        // Both ends list their messages by receiver, and then by sender.
+        std::map<std::pair<int, int>, const Bytes*> leaving;
+        std::vector<Processes::Transfer<char>> coming;
+        for (int own = team.first; team.holds(own); ++own) {
+            for (const auto& [to, bytes] : *team.seat(own).outbox) {
+                if (!team.holds(to)) {
+                    leaving[{to, own}] = &bytes;
+                }
+            }
+            for (auto& [from, bytes] : *team.seat(own).inbox) {
+                if (team.holds(from)) {
+                    bytes = team.seat(from).outbox->at(own);
+                } else {
+                    coming.push_back({from / team.threads, bytes});
+                }
+            }
+        }
+        std::vector<Processes::Transfer<const char>> going;
+        going.reserve(leaving.size());
+        for (const auto& [ends, bytes] : leaving) {
+            going.push_back({ends.first / team.threads, *bytes});
+        }
+        if (team.processes != nullptr) {
+            team.processes->deliver(going, coming);
+        }
+    });
 }
 
 std::uint64_t Transport::broadcast_size(std::uint64_t size, int from) {
@@ -118,10 +212,16 @@ std::uint64_t Transport::broadcast_size(std::uint64_t size, int from) {
 }
 
 void Transport::broadcast(Bytes& bytes, int from) {
-    in_pieces(bytes.size(), [&](std::size_t offset, int count) {
-        MPI_Request request = MPI_REQUEST_NULL;
-        MPI_Ibcast(bytes.data() + offset, count, MPI_BYTE, from, communicator_, &request);
-        wait_for(request);
+    Team& team = *team_;
+    team.seat(rank()).bytes = &bytes;
+    meet([&] {
+        Bytes& source = team.holds(from) ? *team.seat(from).bytes : bytes;
+        if (team.processes != nullptr) {
+            team.processes->broadcast(source, from / team.threads);
+        }
+        for (const Team::Seat& seat : team.seats) {
+            *seat.bytes = source;
+        }
     });
 }
 

@@ -1,31 +1,32 @@
 #pragma once
 
 #include "model/serial.hpp"
+#include "parallel/processes.hpp"
 
-#include <mpi.h>
-
-#include <array>
+#include <functional>
 #include <map>
-#include <vector>
+#include <memory>
 
 namespace froom::parallel {
 
-/// The MPI calls under a World, on a private copy of a communicator. It knows nothing of failures.
+/// One rank's way to the others, under a World. It knows nothing of failures.
+///
+/// The ranks are the threads of the first process, then those of the second, and so on. Threads meet in memory, and
+/// sleep while they wait. The first thread of each process makes the MPI calls for all of them.
 class Transport {
 public:
-    using Tally = std::array<std::uint64_t, 3>;
+    /// One for each thread of this process. `processes` outlives them, and is null if there is no other process.
+    static std::vector<std::unique_ptr<Transport>> for_threads(Processes* processes, int threads);
 
-    explicit Transport(MPI_Comm communicator);
-    Transport(const Transport&) = delete;
-    Transport& operator=(const Transport&) = delete;
-    ~Transport();
+    struct Team;
+    Transport(std::shared_ptr<Team> team, int thread) : team_(std::move(team)), thread_(thread) {}
 
     [[nodiscard]] int rank() const;
     [[nodiscard]] int size() const;
 
     /// Starts summing over all ranks. One sum is in flight at a time.
     void start_sum(const Tally& tally);
-    /// The sum, or null if it has not arrived and `wait` is false.
+    /// The sum, or null if it has not arrived and `wait` is false. It is valid until the next `start_sum`.
     const Tally* finish_sum(bool wait);
 
     int minimum(int value);
@@ -37,9 +38,12 @@ public:
     void broadcast(Bytes& bytes, int from);
 
 private:
-    MPI_Comm communicator_ = MPI_COMM_NULL;
-    MPI_Request sum_request_ = MPI_REQUEST_NULL;
-    Tally tally_{};
+    /// Waits for all threads of the process. The first then calls `act`, while the others still wait.
+    void meet(const std::function<void()>& act) noexcept;
+
+    std::shared_ptr<Team> team_;
+    int thread_;
+    std::uint64_t sums_started_ = 0;
 };
 
 } // namespace froom::parallel

@@ -122,7 +122,7 @@ bool World::finish_round(bool wait, const Failure& own) {
     if (!heartbeat_->in_flight) {
         return true;
     }
-    const Transport::Tally* tally = transport_->finish_sum(wait);
+    const Tally* tally = transport_->finish_sum(wait);
     if (tally == nullptr) {
         return false;
     }

@@ -1,6 +1,7 @@
 """When the file system fails, a merge ends with one error and leaves nothing that looks like an archive."""
 
 import errno
+import itertools
 import os
 import subprocess
 import unittest
@@ -55,13 +56,14 @@ class FailingDisk(MergeCase):
                 self.assert_only({})
 
     def test_a_failure_on_one_rank_ends_all(self):
-        for rank, name, file in (0, "close", "traces.otf2"), (1, "write", ".evt"):
-            with self.subTest(rank=rank):
+        places = (0, "close", "traces.otf2"), (1, "write", ".evt")
+        for workers, (rank, name, file) in itertools.product(({"ranks": 3}, {"threads": 2}), places):
+            with self.subTest(workers, rank=rank):
                 self.clear()
-                call = next(call for call in self.calls(ranks=3, rank=rank)
+                call = next(call for call in self.calls(**workers, rank=rank)
                             if call.name == name and call.path.endswith(file))
                 self.clear()
-                self.assertIn(file, self.fail_at(call, ranks=3, rank=rank))
+                self.assertIn(file, self.fail_at(call, **workers, rank=rank))
                 self.assert_only(None)
 
     def test_a_failed_read_is_not_salvaged_as_damage(self):

@@ -2,7 +2,7 @@
 // anything. It counts the calls on the files beneath one folder.
 //
 //   FAULT_FOLDER  that folder
-//   FAULT_RANK    the only rank that is watched, under a launcher
+//   FAULT_RANK    the only rank that is watched: a process under a launcher, or else one of two threads
 //   FAULT_LOG     a file that gets a line "CALL PATH" for each call
 //   FAULT_AT      the number of the chosen call, from 0
 //   FAULT_ERRNO   the error with which it fails, or
@@ -45,7 +45,8 @@ std::string path_if_written(int descriptor) {
 bool watched(const std::string& path) {
     const char* folder = std::getenv("FAULT_FOLDER");
     return folder != nullptr && path.starts_with(folder) &&
-           setting("OMPI_COMM_WORLD_RANK", setting("PMI_RANK", 0)) == setting("FAULT_RANK", 0);
+           setting("OMPI_COMM_WORLD_RANK", setting("PMI_RANK", ::gettid() == ::getpid() ? 0 : 1)) ==
+               setting("FAULT_RANK", 0);
 }
 
 /// Counts a call, and returns the error with which it is to fail, or 0.

@@ -59,13 +59,13 @@ class MergeCase(unittest.TestCase):
         shutil.rmtree(self.parent)
         self.parent.mkdir()
 
-    def start(self, *flags: object, ranks: int = 0, wrapper: tuple[str, ...] = (),
+    def start(self, *flags: object, ranks: int = 0, threads: int = 1, wrapper: tuple[str, ...] = (),
               **fault: object) -> "subprocess.Popen[str]":
         """`fault` holds the shim's settings, in lower case and without their prefix."""
         launcher = [os.environ["FROOM_MPIEXEC"], "-n", ranks] if ranks else []
         shim = [f"LD_PRELOAD={BUILD / 'lib' / 'libfault_shim.so'}", f"FAULT_FOLDER={self.scratch / 'files'}",
                 *(f"FAULT_{name.upper()}={value}" for name, value in fault.items())] if fault else []
-        merge = [os.environ["FROOM"], "merge", self.inputs, "-o", self.target, *flags]
+        merge = [os.environ["FROOM"], "merge", self.inputs, "-o", self.target, "--threads", threads, *flags]
         words = [*wrapper, *launcher, "env", *shim, *merge]
         process = subprocess.Popen([str(word) for word in words], env=MPI_SETTINGS | dict(os.environ), text=True,
                                    stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)

@@ -88,10 +88,11 @@ class Interruption(MergeCase):
                 self.assert_only(self.whole if call >= too_late else None)
 
     def test_a_polite_signal_to_one_rank_stops_all(self):
-        call = first(self.calls(ranks=3, rank=2), "write", ".evt")
-        self.clear()
-        self.assert_one_error(*self.finish(self.start(ranks=3, rank=2, at=call.number, signal=signal.SIGTERM.value)))
-        self.assert_only(None)
+        for place in {"ranks": 3, "rank": 2}, {"threads": 2, "rank": 1}:
+            call = first(self.calls(**place), "write", ".evt")
+            self.clear()
+            self.assert_one_error(*self.finish(self.start(**place, at=call.number, signal=signal.SIGTERM.value)))
+            self.assert_only(None)
 
     def pause_at(self, call, *flags):
         process = self.start(*flags, at=call.number, signal=signal.SIGSTOP.value)

@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -25,7 +27,8 @@ Scratch::~Scratch() {
 Outcome froom_mpi(const std::vector<std::string>& arguments, int ranks) {
     // Open MPI reads these; other MPI builds ignore them. It also keeps memory until exit, by design.
     std::vector<std::string> words{"env"};
-    if (ranks != 0) {
+    const bool processes = std::getenv("FROOM_TEST_MPI") != nullptr;
+    if (ranks != 0 && processes) {
         words.insert(words.end(), {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                                    "OMPI_MCA_rmaps_base_oversubscribe=1", "OMPI_MCA_hwloc_base_binding_policy=none",
                                    "OMPI_MCA_odls_base_sigkill_timeout=0", "OMPI_MCA_pml=ob1",
@@ -34,6 +37,10 @@ Outcome froom_mpi(const std::vector<std::string>& arguments, int ranks) {
     }
     words.emplace_back(FROOM_PROGRAM);
     words.insert(words.end(), arguments.begin(), arguments.end());
+    const bool is_command = arguments.size() > 1 && arguments.front() != "help";
+    if (is_command && processes == (ranks == 0) && std::count(arguments.begin(), arguments.end(), "--threads") == 0) {
+        words.insert(words.end() - std::ssize(arguments) + 1, {"--threads", std::to_string(std::max(ranks, 1))});
+    }
     std::vector<char*> argv(words.size() + 1);
     std::transform(words.begin(), words.end(), argv.begin(), [](std::string& word) { return word.data(); });
 

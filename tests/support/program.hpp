@@ -29,7 +29,8 @@ struct Outcome {
     std::string err;
 };
 
-/// Runs froom-mpi as a user would: with no launcher, or under mpiexec if `ranks` is not 0.
+/// Runs froom-mpi as a user would, on `ranks` threads, or on the default number if that is 0. With FROOM_TEST_MPI in
+/// the environment, the ranks are processes under mpiexec, and 0 is one thread with no launcher.
 Outcome froom_mpi(const std::vector<std::string>& arguments, int ranks = 0);
 /// The same, but the test fails, and shows stderr, unless the status is 0.
 Outcome succeed(const std::vector<std::string>& arguments, int ranks = 0);

@@ -84,7 +84,7 @@ std::string closing_text(const Account& account, const Session& session) {
         text += fmt::format(", with {} (matches.csv)", counted(matches, "inexact pair"));
     }
     return text + fmt::format("\n  {} in {} on {}\n", format_bytes(account.bytes_in()),
-                              format_duration(session.seconds()), counted(account.ranks.size(), "rank"));
+                              format_duration(session.seconds()), session.workers());
 }
 
 } // namespace froom::pipeline

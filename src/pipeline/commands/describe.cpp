@@ -129,8 +129,8 @@ Result describe(const Ranks& ranks, const Job& job, bool json) {
     for (Input& input : plain.inputs) {
         input.steps.clear();
     }
-    Result result;
-    Session::run(ranks, job.strict, job.quiet, [&](Session& session) {
+    return Session::run(ranks, job.strict, job.quiet, [&](Session& session) {
+        Result result;
         if (plain.inputs.empty()) {
             fail<UsageError>("no input is given.");
         }
@@ -142,8 +142,8 @@ Result describe(const Ranks& ranks, const Job& job, bool json) {
         if (json && session.world.is_root()) {
             result.text = as_json(inputs);
         }
+        return result;
     });
-    return result;
 }
 
 } // namespace froom

@@ -17,8 +17,8 @@ Result extract(const Ranks& ranks, const Job& job) {
                     .sources = job.sources,
                     .salvage = job.salvage,
                     .sync = job.sync};
-    Result result;
-    Session::run(ranks, job.strict, job.quiet, [&](Session& session) {
+    return Session::run(ranks, job.strict, job.quiet, [&](Session& session) {
+        Result result;
         if (job.inputs.size() != 1 || std::any_of(job.outputs.begin(), job.outputs.end(), is_archive)) {
             fail<UsageError>("extract takes one input, and writes data or reports without steps.");
         }
@@ -38,8 +38,8 @@ Result extract(const Ranks& ranks, const Job& job) {
                 result.text = closing_text(account, session);
             }
         });
+        return result;
     });
-    return result;
 }
 
 } // namespace froom

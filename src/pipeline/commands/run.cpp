@@ -153,8 +153,8 @@ private:
 
 Result run(const Ranks& ranks, const Job& job) {
     using namespace pipeline;
-    Result result;
-    Session::run(ranks, job.strict, job.quiet, [&](Session& session) {
+    return Session::run(ranks, job.strict, job.quiet, [&](Session& session) {
+        Result result;
         if (job.inputs.empty() && job.metrics.empty()) {
             fail<UsageError>("no input is given.");
         }
@@ -165,8 +165,8 @@ Result run(const Ranks& ranks, const Job& job) {
         check_times(job, inputs, session.world.any(session.findings.any(Severity::loss)));
         Destinations destinations(session.world, job, inputs);
         session.world.together([&] { result = Run(session, job, destinations).execute(std::move(inputs)); });
+        return result;
     });
-    return result;
 }
 
 void request_stop() noexcept {

@@ -27,8 +27,8 @@ Trace open_to_verify(Session& session, const std::string& archive) {
 
 Result verify(const Ranks& ranks, const std::string& archive, bool strict, bool quiet) {
     using namespace pipeline;
-    Result result;
-    Session::run(ranks, strict, quiet, [&](Session& session) {
+    return Session::run(ranks, strict, quiet, [&](Session& session) {
+        Result result;
         session.phase("open");
         const Trace trace = open_to_verify(session, archive);
         session.phase("verify", own_bytes(trace));
@@ -40,8 +40,8 @@ Result verify(const Ranks& ranks, const std::string& archive, bool strict, bool 
                                       counted(checked.locations, "location"), counted(checked.events, "event"),
                                       counted(checked.messages, "message"));
         }
+        return result;
     });
-    return result;
 }
 
 } // namespace froom

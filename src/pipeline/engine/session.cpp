@@ -2,6 +2,7 @@
 
 #include "model/error.hpp"
 #include "model/text.hpp"
+#include "pipeline/engine/ranks.hpp"
 
 #include <unistd.h>
 
@@ -88,8 +89,8 @@ private:
     Time due_;
 };
 
-Session::Session(parallel::World& ranks, bool strict, bool quiet)
-    : world(ranks), strict_(strict), quiet_(quiet), progress_(std::make_unique<Progress>()) {
+Session::Session(parallel::World& ranks, int processes, bool strict, bool quiet)
+    : world(ranks), processes_(processes), strict_(strict), quiet_(quiet), progress_(std::make_unique<Progress>()) {
     if (world.is_root() && !quiet) {
         world.on_progress([this](std::uint64_t bytes) { progress_->update(bytes); });
     }
@@ -100,12 +101,18 @@ Session::~Session() {
     world.on_progress({});
 }
 
-void Session::run(const Ranks& ranks, bool strict, bool quiet, const std::function<void(Session&)>& work) {
-    Session session(world_of(ranks), strict, quiet);
-    session.world.together([&] {
-        work(session);
+Result Session::run(const Ranks& ranks, bool strict, bool quiet, const std::function<Result(Session&)>& work) {
+    const int processes = world_of(ranks).size();
+    Result result;
+    on_every_rank(ranks, [&](parallel::World& thread) {
+        Session session(thread, processes, strict, quiet);
+        Result own = work(session);
         session.publish();
+        if (thread.rank() % (thread.size() / processes) == 0) {
+            result = std::move(own);
+        }
     });
+    return result;
 }
 
 void Session::phase(const std::string& name, std::uint64_t bytes) {
@@ -127,6 +134,12 @@ void Session::publish() {
     if (strict_ && (all.any(Severity::warning) || all.any(Severity::loss))) {
         fail("--strict makes each warning an error.");
     }
+}
+
+std::string Session::workers() const {
+    const std::string ranks = counted(static_cast<std::uint64_t>(processes_), "rank");
+    const std::string threads = counted(static_cast<std::uint64_t>(world.size() / processes_), "thread");
+    return world.size() == processes_ ? ranks : processes_ == 1 ? threads : ranks + " of " + threads;
 }
 
 double Session::seconds() const {

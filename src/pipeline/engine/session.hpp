@@ -1,21 +1,18 @@
 #pragma once
 
 #include "analysis/context.hpp"
-#include "froom/ranks.hpp"
+#include "froom/froom.hpp"
 
 #include <chrono>
-
-namespace froom {
-parallel::World& world_of(const Ranks& ranks);
-}
 
 namespace froom::pipeline {
 
 /// One run of a command: the ranks, what they have to say, and how long each phase took.
 class Session {
 public:
-    /// Collective: calls `work(session)`. It returns on all ranks or throws on all, and the findings are shown.
-    static void run(const Ranks& ranks, bool strict, bool quiet, const std::function<void(Session&)>& work);
+    /// Collective: calls `work(session)` on each thread, so `work` must not change what it captures. It returns the
+    /// result of this process's first thread or throws on all ranks, and the findings are shown.
+    static Result run(const Ranks& ranks, bool strict, bool quiet, const std::function<Result(Session&)>& work);
 
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
@@ -34,6 +31,8 @@ public:
     /// On the root: the seconds of each phase so far.
     [[nodiscard]] const std::vector<std::pair<std::string, double>>& phases() const { return phases_; }
     [[nodiscard]] double seconds() const;
+    /// "4 ranks", "8 threads" or "4 ranks of 2 threads".
+    [[nodiscard]] std::string workers() const;
 
     parallel::World& world;
     /// This rank's, since the last `publish`.
@@ -43,8 +42,9 @@ private:
     using Time = std::chrono::steady_clock::time_point;
     class Progress;
 
-    Session(parallel::World& ranks, bool strict, bool quiet);
+    Session(parallel::World& ranks, int processes, bool strict, bool quiet);
 
+    int processes_;
     bool strict_;
     bool quiet_;
     Findings published_;

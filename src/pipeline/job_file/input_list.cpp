@@ -3,7 +3,7 @@
 #include "io/file.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
-#include "pipeline/engine/session.hpp"
+#include "pipeline/engine/ranks.hpp"
 
 #include <filesystem>
 

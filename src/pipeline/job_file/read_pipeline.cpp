@@ -2,7 +2,7 @@
 
 #include "io/file.hpp"
 #include "model/error.hpp"
-#include "parallel/world.hpp"
+#include "pipeline/engine/ranks.hpp"
 #include "pipeline/job_file/table_reader.hpp"
 
 #include <re2/re2.h>

@@ -40,7 +40,7 @@ private:
     [[nodiscard]] Hdf5Id creation_list(hid_t list_class) const;
     void set_attribute(const Hdf5Id& object, const char* name, hid_t type, const void* value);
 
-    io::Hdf5Silence silence_;
+    io::Hdf5Turn turn_;
     std::string path_;
     Hdf5Id text_type_;
     Hdf5Id file_;

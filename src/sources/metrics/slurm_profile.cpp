@@ -18,7 +18,6 @@ constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1a\n";
 constexpr std::uint64_t largest_compressed_profile = std::uint64_t{1} << 30U;
 
 using io::Hdf5Id;
-using io::Hdf5Silence;
 
 Quantity slurm_quantity(const std::string& name, OTF2_Type type) {
     struct Known {
@@ -279,7 +278,7 @@ private:
     const Request& request_;
     Pass& pass_;
     Recorder recorder_;
-    Hdf5Silence silence_;
+    io::Hdf5Turn turn_{[this] { pass_.advance(0); }};
     Hdf5Id file_;
     bool any_table_ = false;
 };
