@@ -31,6 +31,12 @@ std::size_t transfer(std::string_view action, const std::string& path, Call call
     }
 }
 
+Stamp stamp_from(const struct stat& status) {
+    return {static_cast<std::uint64_t>(status.st_size), status.st_ino,
+            static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000U +
+                static_cast<std::uint64_t>(status.st_mtim.tv_nsec)};
+}
+
 } // namespace
 
 Counters& counters() {
@@ -68,12 +74,19 @@ std::pair<int, const char*> Folder::locate(const std::string& path, Folder* via)
     if (via == nullptr || name == 0) {
         return {AT_FDCWD, path.c_str()};
     }
-    if (const std::string_view folder(path.data(), name); !via->open_ || via->open_->path() != folder) {
-        const int descriptor = ::open(std::string(folder).c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
-        if (descriptor < 0) {
-            return {AT_FDCWD, path.c_str()}; // the caller meets the same error, and knows what it means
+    if (const std::string_view folder(path.data(), name); via->path_ != folder) {
+        via->path_ = folder;
+        via->visits_ = 0;
+        via->open_.reset();
+    }
+    // Opening the folder is a call too, which the two files of a single location would not repay.
+    if (++via->visits_ == 3) {
+        if (const int descriptor = ::open(via->path_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC); descriptor >= 0) {
+            via->open_.emplace(descriptor, via->path_);
         }
-        via->open_.emplace(descriptor, std::string(folder));
+    }
+    if (!via->open_) {
+        return {AT_FDCWD, path.c_str()};
     }
     return {via->open_->descriptor(), &path[name]};
 }
@@ -162,24 +175,29 @@ void File::close() {
     }
 }
 
-std::uint64_t File::size() const {
+Stamp File::stamp() const {
     struct stat status {};
     if (::fstat(descriptor_, &status) != 0) {
         fail_with_errno("examine", path_);
     }
-    return static_cast<std::uint64_t>(status.st_size);
+    return stamp_from(status);
 }
 
-std::optional<std::uint64_t> file_size(const std::string& path, Folder* via) {
+std::optional<Stamp> stamp_of(const std::string& path, Folder* via) {
     ++counters().examined;
     struct stat status {};
     if (const auto [folder, name] = Folder::locate(path, via); ::fstatat(folder, name, &status, 0) == 0) {
-        return static_cast<std::uint64_t>(status.st_size);
+        return stamp_from(status);
     }
     if (errno != ENOENT && errno != ENOTDIR) {
         fail_with_errno("examine", path);
     }
     return std::nullopt;
+}
+
+std::optional<std::uint64_t> file_size(const std::string& path, Folder* via) {
+    const auto stamp = stamp_of(path, via);
+    return stamp ? std::optional(stamp->size) : std::nullopt;
 }
 
 std::string read_file(const std::string& path, std::uint64_t limit) {

@@ -9,6 +9,15 @@ namespace froom::io {
 
 class Folder;
 
+/// What tells a file from another that has taken its place, and from a later state of itself.
+struct Stamp {
+    std::uint64_t size = 0;
+    std::uint64_t inode = 0;
+    /// In nanoseconds, modulo 2^64.
+    std::uint64_t modified = 0;
+    friend bool operator==(const Stamp&, const Stamp&) = default;
+};
+
 /// An open file. Every call is checked, and throws an Error that names the file and the cause.
 class File {
 public:
@@ -35,7 +44,8 @@ public:
     /// A written file must be closed by this call, since a network file system may report a failed write only here.
     void close();
 
-    [[nodiscard]] std::uint64_t size() const;
+    [[nodiscard]] Stamp stamp() const;
+    [[nodiscard]] std::uint64_t size() const { return stamp().size; }
     [[nodiscard]] int descriptor() const { return descriptor_; }
     [[nodiscard]] const std::string& path() const { return path_; }
 
@@ -51,10 +61,13 @@ public:
     static std::pair<int, const char*> locate(const std::string& path, Folder* via);
 
 private:
+    std::string path_;
+    unsigned visits_ = 0;
     std::optional<File> open_;
 };
 
 /// Nothing if the file does not exist.
+std::optional<Stamp> stamp_of(const std::string& path, Folder* via = nullptr);
 std::optional<std::uint64_t> file_size(const std::string& path, Folder* via = nullptr);
 /// Refuses a file of more than `limit` bytes. Also reads pipes.
 std::string read_file(const std::string& path, std::uint64_t limit);

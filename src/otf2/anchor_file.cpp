@@ -1,11 +1,12 @@
 #include "otf2/anchor_file.hpp"
 
-#include "io/file.hpp"
 #include "model/error.hpp"
-#include "otf2/format.hpp"
+#include "otf2/buffer.hpp"
+#include "otf2/cursor.hpp"
 #include "otf2/id_resolver.hpp"
 
-#include <cstdlib>
+#include <algorithm>
+#include <set>
 
 namespace froom::otf2 {
 namespace {
@@ -14,98 +15,107 @@ namespace {
     throw Damage(fmt::format("{} is not a usable OTF2 anchor: {}.", path, flaw), skip_input_remedy);
 }
 
-/// libotf2 allocates by the anchor's count of properties, and reads the header without looking at the size.
-void check_framing(const std::string& path) {
-    constexpr std::uint64_t size_limit = 16U << 20U;
-    constexpr std::size_t version_at = 7;
-    constexpr std::size_t texts_at = 46;
-    const auto size = io::file_size(path);
-    if (!size || *size == 0 || *size > size_limit) {
-        refuse_anchor(path, !size ? "it is missing" : *size == 0 ? "it is empty" : "it is far too large");
+/// Two or more words between `::`. Letter case means nothing, and libotf2 keeps the upper.
+std::string property_name(std::string_view text) {
+    std::string name(text);
+    for (char& letter : name) {
+        letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
     }
-    const std::string bytes = io::read_file(path, size_limit);
-    if (bytes.size() > texts_at && bytes.compare(2, 4, "OTF2") != 0) {
-        refuse_anchor(path, "it does not begin like one");
+    for (std::size_t start = 0;;) {
+        const std::size_t end = name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-", start);
+        if (end == std::string::npos && start != 0 && start != name.size()) {
+            return name;
+        }
+        if (end == std::string::npos || end == start || name.compare(end, 2, "::") != 0) {
+            Cursor::reject("the name of a property is malformed");
+        }
+        start = end + 2;
     }
-    std::size_t at = texts_at;
-    for (int text = 0; text < 3; ++text) {
-        at = bytes.find('\0', at) + 1;
-        if (at == 0) {
-            refuse_anchor(path, fmt::format("it ends at byte {}", bytes.size()));
+}
+
+void decode_properties(Cursor& in, Anchor& anchor) {
+    std::set<std::string> names;
+    const std::uint64_t declared = in.fixed(4);
+    for (std::size_t count = in.plausible(declared, 2); count != 0; --count) {
+        std::string name = property_name(in.text());
+        const std::string_view value = in.text();
+        if (!names.insert(name).second) {
+            Cursor::reject("it has a property twice");
+        }
+        if (!value.empty()) {
+            anchor.properties.emplace_back(std::move(name), value);
         }
     }
-    std::uint32_t properties = 0;
-    if (bytes[version_at] != 1 && at + sizeof properties <= bytes.size()) {
-        std::memcpy(&properties, &bytes[at], sizeof properties);
-        if ((bytes[1] == big_endian ? __builtin_bswap32(properties) : properties) > bytes.size() - at) {
-            refuse_anchor(path, "it counts more properties than it can hold");
-        }
+}
+
+void decode_anchor(Cursor in, AnchorFile& file) {
+    constexpr std::uint8_t last_anchor_format = 3; // later ones only append
+    constexpr std::uint8_t last_trace_format = 2;
+    const std::uint8_t mark = in.byte();
+    const std::uint8_t order = in.byte();
+    in.need(sizeof "OTF2");
+    if (mark != record::chunk_header || (order != little_endian && order != big_endian) || in.text() != "OTF2") {
+        Cursor::reject("it does not begin like one");
     }
-}
-
-void free_memory(void* memory) {
-    std::free(memory);
-}
-
-/// Calls a getter that allocates its text.
-template <class Get>
-std::string take_text(Get get) {
-    char* text = nullptr;
-    get(&text);
-    const Handle<char, free_memory> owner(text);
-    return text == nullptr ? "" : text;
-}
-
-Anchor read_texts(OTF2_Reader* reader) {
-    Anchor anchor{take_text([&](char** text) { OTF2_Reader_GetCreator(reader, text); }),
-                  take_text([&](char** text) { OTF2_Reader_GetMachineName(reader, text); }),
-                  take_text([&](char** text) { OTF2_Reader_GetDescription(reader, text); }),
-                  {}};
-    std::uint32_t count = 0;
-    char** names = nullptr;
-    OTF2_Reader_GetPropertyNames(reader, &count, &names);
-    const Handle<char*, free_memory> owner(names);
-    for (const char* name : std::span(names, count)) {
-        anchor.properties.emplace_back(name,
-                                       take_text([&](char** text) { OTF2_Reader_GetProperty(reader, name, text); }));
+    in.swapped = order == big_endian;
+    const std::uint8_t format = in.byte();
+    if (const std::uint8_t trace_format = in.byte(); format == 0 || trace_format > last_trace_format) {
+        Cursor::reject("its format is unknown");
     }
-    return anchor;
+    const std::array numbers{in.byte(), in.byte(), in.byte()};
+    file.version = fmt::format("{}.{}.{}", numbers[0], numbers[1], numbers[2]);
+    file.layout.event_chunk = in.fixed(8);
+    file.layout.definition_chunk = in.fixed(8);
+    const std::uint8_t substrate = in.byte();
+    const std::uint8_t compression = in.byte();
+    if ((substrate != OTF2_SUBSTRATE_POSIX && substrate != OTF2_SUBSTRATE_SION) ||
+        (compression != OTF2_COMPRESSION_NONE && compression != OTF2_COMPRESSION_ZLIB)) {
+        Cursor::reject("its files are stored in an unknown way");
+    }
+    file.layout.plain_files = substrate == OTF2_SUBSTRATE_POSIX;
+    in.fixed(8); // the number of locations
+    file.definitions = in.fixed(8);
+    file.anchor.machine = in.text();
+    file.anchor.creator = in.text();
+    file.anchor.description = in.text();
+    if (format > 1) {
+        decode_properties(in, file.anchor);
+        in.fixed(8); // the trace's id
+    }
+    if (format > 2) {
+        file.has_derived_data = in.fixed(8) != 0; // the two counts
+    }
+    if (format == last_anchor_format && in.byte() != record::end_of_file) {
+        Cursor::reject("it has no end mark");
+    }
 }
 
 } // namespace
 
 AnchorFile::AnchorFile(const std::string& path) {
+    constexpr std::uint64_t size_limit = 16U << 20U;
     if (!path.ends_with(anchor_suffix)) {
         refuse_anchor(path, "its name does not end in .otf2");
     }
-    check_framing(path);
-    reader = open_reader(path);
-    if (!reader) {
-        errors.refuse_system_failure(path);
-        refuse_anchor(path, errors.cause());
-    }
-    anchor = read_texts(reader.get());
-
-    OTF2_FileSubstrate substrate = OTF2_SUBSTRATE_UNDEFINED;
-    OTF2_Reader_GetFileSubstrate(reader.get(), &substrate);
-    OTF2_Reader_GetChunkSize(reader.get(), &layout.event_chunk, &layout.definition_chunk);
+    const auto file = io::File::open_if_present(path);
     layout.base = path.substr(0, path.size() - anchor_suffix.size());
-    layout.plain_files = substrate == OTF2_SUBSTRATE_POSIX;
+    layout.anchor_stamp = file ? file->stamp() : io::Stamp();
+    const std::uint64_t size = layout.anchor_stamp.size;
+    if (size == 0 || size > size_limit) {
+        refuse_anchor(path, !file ? "it is missing" : size == 0 ? "it is empty" : "it is far too large");
+    }
+    Buffer bytes;
+    bytes.reserve(size);
+    try {
+        decode_anchor({bytes.data(), bytes.data() + file->read_at(0, bytes.data(), size)}, *this);
+    } catch (const Malformed& flaw) {
+        refuse_anchor(path, flaw.ran_out ? fmt::format("it ends at byte {}", size) : flaw.what());
+    }
     for (const std::uint64_t chunk : {layout.event_chunk, layout.definition_chunk}) {
         if (chunk < OTF2_CHUNK_SIZE_MIN || chunk > OTF2_CHUNK_SIZE_MAX) {
             refuse_anchor(path, fmt::format("it gives a chunk size of {} bytes", chunk));
         }
     }
-
-    std::array<std::uint8_t, 3> numbers{};
-    OTF2_Reader_GetVersion(reader.get(), &numbers.at(0), &numbers.at(1), &numbers.at(2));
-    version = fmt::format("{}.{}.{}", numbers[0], numbers[1], numbers[2]);
-    OTF2_Reader_GetNumberOfGlobalDefinitions(reader.get(), &definitions);
-    std::uint32_t snapshots = 0;
-    std::uint32_t thumbnails = 0;
-    OTF2_Reader_GetNumberOfSnapshots(reader.get(), &snapshots);
-    OTF2_Reader_GetNumberOfThumbnails(reader.get(), &thumbnails);
-    has_derived_data = snapshots != 0 || thumbnails != 0;
 }
 
 bool is_own_archive(const std::string& anchor_path) {
@@ -113,6 +123,23 @@ bool is_own_archive(const std::string& anchor_path) {
         return AnchorFile(anchor_path).anchor.creator.starts_with(own_creator);
     } catch (const Damage&) {
         return false;
+    }
+}
+
+void respell_properties(Anchor& anchor, Findings& findings) {
+    for (auto& [name, value] : anchor.properties) {
+        if (name.find('-') != std::string::npos) {
+            std::string spelled = name;
+            std::replace(spelled.begin(), spelled.end(), '-', '_');
+            while (anchor.property(spelled) != nullptr) {
+                spelled += '_';
+            }
+            findings.note(Severity::notice, "",
+                          fmt::format("the anchor's property {} is written as {}, since a libotf2 before 3.2 refuses "
+                                      "an archive with a '-' there.",
+                                      name, spelled));
+            name = std::move(spelled);
+        }
     }
 }
 

@@ -59,16 +59,27 @@ void and_then(Work work, After after) {
     after();
 }
 
+/// Another run in the place of the archive looks like damage, and must not be reported or salvaged as such.
+template <class Work>
+void unless_replaced(const StoredEvents& stored, Work work) {
+    try {
+        work();
+    } catch (const Damage&) {
+        stored.access->layout.expect_unchanged();
+        throw;
+    }
+}
+
 } // namespace
 
 void ArchiveStream::read(EventSink& sink, Pass& pass) const {
     if (!stored_.access->salvage) {
-        read_until_damage(sink, pass);
+        unless_replaced(stored_, [&] { read_until_damage(sink, pass); });
         return;
     }
     RegionCloser closer(sink);
     try {
-        read_until_damage(closer, pass);
+        unless_replaced(stored_, [&] { read_until_damage(closer, pass); });
     } catch (const Damage& damage) {
         pass.findings.note(Severity::loss, stored_.translation->label,
                            fmt::format("{} {}", damage.cause(), closer.close_all()));
@@ -119,6 +130,7 @@ void ArchiveStream::read_through_library(EventSink& sink, Pass& pass) const {
             scout.report(pass.findings, stored_.translation->label);
             if (scout.events() != 0) {
                 deliver(scout.events());
+                io::expect_unchanged(file.path(), stored_.files.events.value()); // libotf2 has opened it again
             }
         });
     }
@@ -139,16 +151,19 @@ Extent ArchiveStream::extent(Pass& pass) const {
 
 void ArchiveStream::check_early() const {
     constexpr std::uint64_t large = 64U << 20U;
-    if (stored_.access->salvage || !stored_.access->layout.plain_files || !stored_.has_event_file()) {
-        return;
-    }
-    if (stored_.files.definition_bytes.value_or(0) < header_size) {
-        static_cast<void>(stored_.local_definitions());
-    }
-    if (*stored_.files.event_bytes < header_size || *stored_.files.event_bytes > large) {
-        Pass unseen;
-        static_cast<void>(extent(unseen));
-    }
+    const LocationFiles& files = stored_.files;
+    unless_replaced(stored_, [&] {
+        if (stored_.access->salvage || !stored_.access->layout.plain_files || !stored_.has_event_file()) {
+            return;
+        }
+        if (files.definition_bytes() < header_size) {
+            static_cast<void>(stored_.local_definitions());
+        }
+        if (files.event_bytes() < header_size || files.event_bytes() > large) {
+            Pass unseen;
+            static_cast<void>(extent(unseen));
+        }
+    });
 }
 
 std::shared_ptr<const EventSource> ArchiveStream::retranslated(const Retranslate& change) const {
@@ -157,7 +172,7 @@ std::shared_ptr<const EventSource> ArchiveStream::retranslated(const Retranslate
 
 std::optional<Extent> copy_events(const StoredEvents& stored, const std::string& path, std::uint64_t chunk_size,
                                   OpenFolders& folders, Pass& pass) {
-    if (stored.access->use_library || !stored.access->layout.plain_files || !stored.files.event_bytes) {
+    if (stored.access->use_library || !stored.access->layout.plain_files || !stored.files.events) {
         return std::nullopt;
     }
     try {
@@ -172,6 +187,7 @@ std::optional<Extent> copy_events(const StoredEvents& stored, const std::string&
         return writer.finish();
     } catch (const Damage&) {
         if (!stored.access->salvage) {
+            stored.access->layout.expect_unchanged();
             throw;
         }
         // Only the general path knows which regions are open.

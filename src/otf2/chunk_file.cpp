@@ -6,9 +6,6 @@
 
 namespace froom::otf2 {
 
-ChunkFile::ChunkFile(std::string path, std::uint64_t size, std::uint64_t chunk_size, io::Folder* via)
-    : file_(io::File::open(std::move(path), via)), size_(size), chunk_size_(chunk_size) {}
-
 bool ChunkFile::skip_to_last() {
     // A few stray bytes may follow a full last chunk.
     const std::uint64_t last = size_ > header_size ? (size_ - header_size - 1) / chunk_size_ : 0;

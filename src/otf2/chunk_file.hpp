@@ -12,7 +12,8 @@ namespace froom::otf2 {
 class ChunkFile {
 public:
     /// `size` is the file's, which the caller knows already.
-    ChunkFile(std::string path, std::uint64_t size, std::uint64_t chunk_size, io::Folder* via = nullptr);
+    ChunkFile(io::File file, std::uint64_t size, std::uint64_t chunk_size)
+        : file_(std::move(file)), size_(size), chunk_size_(chunk_size) {}
 
     /// Makes the last chunk the next one. Returns whether that skips any.
     bool skip_to_last();

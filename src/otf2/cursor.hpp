@@ -3,6 +3,7 @@
 #include "otf2/format.hpp"
 
 #include <exception>
+#include <string_view>
 
 namespace froom::otf2 {
 
@@ -61,6 +62,17 @@ struct Cursor {
             return low_bytes(undefined64, width);
         }
         return fixed(size);
+    }
+
+    /// Up to a NUL, which is passed too.
+    std::string_view text() {
+        const auto* nul = static_cast<const std::uint8_t*>(std::memchr(at, 0, left()));
+        if (nul == nullptr) [[unlikely]] {
+            throw Malformed("a string has no end", whole_chunk);
+        }
+        const std::string_view found(reinterpret_cast<const char*>(at), static_cast<std::size_t>(nul - at));
+        at = nul + 1;
+        return found;
     }
 
     /// Reads a length, and passes over that many bytes, which the result reads.

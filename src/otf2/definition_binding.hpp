@@ -5,48 +5,48 @@
 
 #include "model/definitions.hpp"
 
-/// ROW(libotf2's name, binding)
+/// ROW(record id, libotf2's name, binding)
 #define FROOM_GLOBAL_DEFINITIONS(ROW)                                                                                  \
-    ROW(Paradigm, Whole<Paradigm>)                                                                                     \
-    ROW(ParadigmProperty, Whole<ParadigmProperty>)                                                                     \
-    ROW(IoParadigm, Whole<IoParadigm>)                                                                                 \
-    ROW(Attribute, AsAttribute)                                                                                        \
-    ROW(SystemTreeNode, AsSystemTreeNode)                                                                              \
-    ROW(LocationGroup, Whole<LocationGroup>)                                                                           \
-    ROW(Location, AsLocation)                                                                                          \
-    ROW(Region, Whole<Region>)                                                                                         \
-    ROW(Callsite, Whole<Callsite>)                                                                                     \
-    ROW(MetricMember, Whole<MetricMember>)                                                                             \
-    ROW(Group, Whole<Group>)                                                                                           \
-    ROW(MetricClass, AsMetricClass)                                                                                    \
-    ROW(MetricInstance, AsMetricInstance)                                                                              \
-    ROW(Comm, AsComm)                                                                                                  \
-    ROW(InterComm, AsInterComm)                                                                                        \
-    ROW(Parameter, Whole<Parameter>)                                                                                   \
-    ROW(RmaWin, Whole<RmaWin>)                                                                                         \
-    ROW(CartDimension, Whole<CartDimension>)                                                                           \
-    ROW(CartTopology, Whole<CartTopology>)                                                                             \
-    ROW(SourceCodeLocation, Whole<SourceCodeLocation>)                                                                 \
-    ROW(InterruptGenerator, Whole<InterruptGenerator>)                                                                 \
-    ROW(IoRegularFile, AsIoRegularFile)                                                                                \
-    ROW(IoDirectory, AsIoDirectory)                                                                                    \
-    ROW(IoHandle, Whole<IoHandle>)                                                                                     \
-    ROW(CallingContext, Whole<CallingContext>)                                                                         \
-    ROW(Callpath, Whole<Callpath>)                                                                                     \
-    ROW(SystemTreeNodeProperty, Whole<Property<SystemTreeNode>>)                                                       \
-    ROW(SystemTreeNodeDomain, Whole<SystemTreeNodeDomain>)                                                             \
-    ROW(LocationGroupProperty, Whole<Property<LocationGroup>>)                                                         \
-    ROW(LocationProperty, Whole<Property<Location>>)                                                                   \
-    ROW(MetricClassRecorder, Whole<MetricClassRecorder>)                                                               \
-    ROW(CartCoordinate, Whole<CartCoordinate>)                                                                         \
-    ROW(IoFileProperty, Whole<Property<IoFile>>)                                                                       \
-    ROW(IoPreCreatedHandleState, Whole<IoPreCreatedHandleState>)                                                       \
-    ROW(CallingContextProperty, Whole<Property<CallingContext>>)                                                       \
-    ROW(CallpathParameter, Whole<CallpathParameter>)
+    ROW(6, Paradigm, Whole<Paradigm>)                                                                                  \
+    ROW(7, ParadigmProperty, Whole<ParadigmProperty>)                                                                  \
+    ROW(8, IoParadigm, Whole<IoParadigm>)                                                                              \
+    ROW(11, Attribute, AsAttribute)                                                                                    \
+    ROW(12, SystemTreeNode, AsSystemTreeNode)                                                                          \
+    ROW(13, LocationGroup, Whole<LocationGroup>)                                                                       \
+    ROW(14, Location, AsLocation)                                                                                      \
+    ROW(15, Region, Whole<Region>)                                                                                     \
+    ROW(16, Callsite, Whole<Callsite>)                                                                                 \
+    ROW(19, MetricMember, Whole<MetricMember>)                                                                         \
+    ROW(18, Group, Whole<Group>)                                                                                       \
+    ROW(20, MetricClass, AsMetricClass)                                                                                \
+    ROW(21, MetricInstance, AsMetricInstance)                                                                          \
+    ROW(22, Comm, AsComm)                                                                                              \
+    ROW(43, InterComm, AsInterComm)                                                                                    \
+    ROW(23, Parameter, Whole<Parameter>)                                                                               \
+    ROW(24, RmaWin, Whole<RmaWin>)                                                                                     \
+    ROW(30, CartDimension, Whole<CartDimension>)                                                                       \
+    ROW(31, CartTopology, Whole<CartTopology>)                                                                         \
+    ROW(33, SourceCodeLocation, Whole<SourceCodeLocation>)                                                             \
+    ROW(36, InterruptGenerator, Whole<InterruptGenerator>)                                                             \
+    ROW(38, IoRegularFile, AsIoRegularFile)                                                                            \
+    ROW(39, IoDirectory, AsIoDirectory)                                                                                \
+    ROW(40, IoHandle, Whole<IoHandle>)                                                                                 \
+    ROW(34, CallingContext, Whole<CallingContext>)                                                                     \
+    ROW(17, Callpath, Whole<Callpath>)                                                                                 \
+    ROW(26, SystemTreeNodeProperty, Whole<Property<SystemTreeNode>>)                                                   \
+    ROW(27, SystemTreeNodeDomain, Whole<SystemTreeNodeDomain>)                                                         \
+    ROW(28, LocationGroupProperty, Whole<Property<LocationGroup>>)                                                     \
+    ROW(29, LocationProperty, Whole<Property<Location>>)                                                               \
+    ROW(25, MetricClassRecorder, Whole<MetricClassRecorder>)                                                           \
+    ROW(32, CartCoordinate, Whole<CartCoordinate>)                                                                     \
+    ROW(37, IoFileProperty, Whole<Property<IoFile>>)                                                                   \
+    ROW(41, IoPreCreatedHandleState, Whole<IoPreCreatedHandleState>)                                                   \
+    ROW(35, CallingContextProperty, Whole<Property<CallingContext>>)                                                   \
+    ROW(42, CallpathParameter, Whole<CallpathParameter>)
 
 #define FROOM_MARKER_RECORDS(ROW)                                                                                      \
-    ROW(DefMarker, Whole<MarkerType>)                                                                                  \
-    ROW(Marker, AsMarker)
+    ROW(5, DefMarker, Whole<MarkerType>)                                                                               \
+    ROW(6, Marker, AsMarker)
 
 namespace froom::otf2::binding {
 

@@ -6,6 +6,7 @@
 #include "otf2/anchor_file.hpp"
 #include "otf2/definition_binding.hpp"
 #include "otf2/format.hpp"
+#include "otf2/library.hpp"
 
 #include <filesystem>
 #include <map>
@@ -117,8 +118,8 @@ void write_table(OTF2_GlobalDefWriter* globals, OTF2_MarkerWriter* markers, cons
     if constexpr (std::is_same_v<T, BINDING::Record>) {                                                                \
         write_record<BINDING>(FUNCTION, WRITER, id, table.rows[id]);                                                   \
     }
-#define FROOM_GLOBAL(NAME, BINDING) FROOM_WRITE(OTF2_GlobalDefWriter_Write##NAME, globals, BINDING)
-#define FROOM_MARKER(NAME, BINDING) FROOM_WRITE(OTF2_MarkerWriter_Write##NAME, markers, BINDING)
+#define FROOM_GLOBAL(ID, NAME, BINDING) FROOM_WRITE(OTF2_GlobalDefWriter_Write##NAME, globals, BINDING)
+#define FROOM_MARKER(ID, NAME, BINDING) FROOM_WRITE(OTF2_MarkerWriter_Write##NAME, markers, BINDING)
         FROOM_GLOBAL_DEFINITIONS(FROOM_GLOBAL)
         FROOM_MARKER_RECORDS(FROOM_MARKER)
 #undef FROOM_MARKER

@@ -161,14 +161,18 @@ const std::uint8_t* decode_plain_event(const std::uint8_t* at, const std::uint8_
     }
 }
 
+Value decode_value(Cursor& in) {
+    const OTF2_Type type = in.byte();
+    const unsigned width = Value::width(type);
+    return {type, has_fixed_width(type) ? in.fixed(width) : in.compressed(width)};
+}
+
 void decode_attributes(Cursor record, std::vector<AttributeValue>& attributes) {
     const std::uint64_t declared = record.compressed(4);
     for (std::size_t count = record.plausible(declared, 3); count != 0; --count) {
         auto& [attribute, value] = attributes.emplace_back();
         attribute = Ref<Attribute>(record.compressed(4));
-        value.type = record.byte();
-        const unsigned width = Value::width(value.type);
-        value.bits = has_fixed_width(value.type) ? record.fixed(width) : record.compressed(width);
+        value = decode_value(record);
     }
 }
 

@@ -34,4 +34,11 @@ struct IdRoute {
 const std::uint8_t* decode_plain_event(const std::uint8_t* at, const std::uint8_t* end, const IdRoute& route,
                                        Event& event);
 
+/// A type and a value, as in an attribute or a property.
+Value decode_value(Cursor& in);
+/// Whether a value's type is of a newer OTF2, so that it may be a reference, to who knows what.
+inline bool has_unknown_type(const Value& value) {
+    return value.type > OTF2_TYPE_LOCATION_GROUP;
+}
+
 } // namespace froom::otf2

@@ -46,6 +46,7 @@ bool EventReader::decode_next(Event& event) {
             return true;
         } else if (id == record::attributes) {
             decode_attributes(chunk_.record(), event.attributes);
+            skip_unknown_attributes(event.attributes);
         } else if (id >= event_specs.size()) {
             skip_unknown_event(id);
             event.attributes.clear();
@@ -84,12 +85,24 @@ void EventReader::skip_unknown_event(std::uint8_t id) {
     chunk_.record();
     if (!skip_unknown_) {
         throw Damage(fmt::format("{} holds an event with the unknown id {}, after {} others: it is corrupt, or of an "
-                                 "OTF2 newer than 3.0, and cannot be remapped.",
+                                 "OTF2 newer than 3.2, and cannot be remapped.",
                                  file_.path(), id, events()),
                      "--salvage drops and counts such events.");
     }
     ++records_;
     ++unknown_;
+}
+
+void EventReader::skip_unknown_attributes(std::vector<AttributeValue>& attributes) {
+    unknown_attributes_ += std::erase_if(attributes, [&](const AttributeValue& entry) {
+        if (has_unknown_type(entry.value) && !skip_unknown_) {
+            throw Damage(fmt::format("{} holds an attribute with the unknown value type {}, after {} events: it is "
+                                     "corrupt, or of an OTF2 newer than 3.2, and cannot be remapped.",
+                                     file_.path(), entry.value.type, events()),
+                         "--salvage drops and counts such attributes.");
+        }
+        return has_unknown_type(entry.value);
+    });
 }
 
 void EventReader::skip_to_last_chunk() {
@@ -101,6 +114,7 @@ void EventReader::skip_to_last_chunk() {
 
 void EventReader::report(Findings& findings, const std::string& label) const {
     findings.count(Severity::loss, label, "events with an unknown id, dropped", unknown_);
+    findings.count(Severity::loss, label, "attributes with an unknown value type, dropped", unknown_attributes_);
     findings.count(Severity::warning, label, "events whose appended fields of a newer OTF2 were dropped", extended_);
 }
 

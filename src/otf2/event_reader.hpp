@@ -13,7 +13,7 @@ namespace froom::otf2 {
 /// whose records have lost their framing, gives Damage, after all the whole events before it.
 class EventReader {
 public:
-    /// The arguments must outlive the reader. With `skip_unknown`, events of a newer OTF2 are counted, not refused.
+    /// The arguments must outlive the reader. With `skip_unknown`, what is of a newer OTF2 is counted, not refused.
     EventReader(ChunkFile& file, const LocalDefinitions& local, Pass& pass, bool skip_unknown)
         : file_(file), local_(local), clock_(local.offsets), pass_(pass), skip_unknown_(skip_unknown) {}
 
@@ -52,6 +52,7 @@ private:
     void next_chunk();
     void check_count() const;
     void skip_unknown_event(std::uint8_t id);
+    void skip_unknown_attributes(std::vector<AttributeValue>& attributes);
 
     ChunkFile& file_;
     const LocalDefinitions& local_;
@@ -67,6 +68,7 @@ private:
     Ticks raw_time_ = 0;
     std::uint64_t records_ = 0;
     std::uint64_t unknown_ = 0;
+    std::uint64_t unknown_attributes_ = 0;
     std::uint64_t extended_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "otf2/library_events.hpp"
 
 #include "model/error.hpp"
+#include "otf2/event_codec.hpp"
 #include "otf2/library.hpp"
 
 namespace froom::otf2 {
@@ -43,6 +44,9 @@ struct Delivery {
             OTF2_AttributeValue value{};
             OTF2_AttributeList_GetAttributeByIndex(list, at, &event.attributes[at].attribute.id, &type, &value);
             event.attributes[at].value = from_library(type, value);
+        }
+        if (!refuses_unknown) { // our own reader has counted them
+            std::erase_if(event.attributes, [](const AttributeValue& entry) { return has_unknown_type(entry.value); });
         }
     }
 };
@@ -91,7 +95,7 @@ auto event_callbacks() {
 }
 
 bool apply_local_definitions(OTF2_Reader* reader, const ArchiveLayout& layout, const LocationFiles& files) {
-    if (layout.plain_files && !files.definition_bytes) {
+    if (layout.plain_files && !files.definitions) {
         return true;
     }
     OTF2_Reader_OpenDefFiles(reader);

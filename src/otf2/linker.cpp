@@ -78,7 +78,7 @@ const char* Linker::obstacle(const StoredEvents* stored) {
     if (!changed_[index_of(Kind::io_paradigm)].empty()) {
         return "locations rewritten, not linked, since their I/O paradigm ids change";
     }
-    const std::uint64_t worthwhile = std::clamp(stored->files.event_bytes.value_or(0), small_tables, huge_tables);
+    const std::uint64_t worthwhile = std::clamp(stored->files.event_bytes(), small_tables, huge_tables);
     return changed_count_ * usual_pair_bytes > worthwhile ? tables_too_large : nullptr;
 }
 
@@ -114,7 +114,7 @@ std::optional<Extent> Linker::link(const EventSource& events, const std::string&
     if (const char* reason = obstacle(stored)) {
         return decline(reason);
     }
-    if (!stored->files.event_bytes) {
+    if (!stored->files.events) {
         return std::nullopt;
     }
     LocalDefinitions local;
@@ -145,7 +145,8 @@ std::optional<Extent> Linker::link(const EventSource& events, const std::string&
     if (io::link_file(source, output_.events(location)) == io::Shared::copied) {
         pass.findings.count(Severity::notice, label, "event files copied, since the file system cannot link them", 1);
     }
-    pass.advance(*stored->files.event_bytes);
+    io::expect_unchanged(source, *stored->files.events);
+    pass.advance(stored->files.event_bytes());
     return extent;
 }
 

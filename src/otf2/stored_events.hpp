@@ -30,9 +30,7 @@ struct StoredEvents {
     /// From the first and the last chunk, with `local` applied but no translation. Throws Damage.
     [[nodiscard]] Extent peek(const otf2::LocalDefinitions& local) const;
     /// Of both files.
-    [[nodiscard]] std::uint64_t bytes() const {
-        return files.event_bytes.value_or(0) + files.definition_bytes.value_or(0);
-    }
+    [[nodiscard]] std::uint64_t bytes() const { return files.event_bytes() + files.definition_bytes(); }
 };
 
 } // namespace froom

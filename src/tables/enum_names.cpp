@@ -20,7 +20,7 @@ std::string paradigm_name(unsigned paradigm) {
     return enumerator(paradigm, {
         "unknown", "user", "compiler", "openmp", "mpi", "cuda", "measurement_system", "pthread", "hmpp", "ompss",
         "hardware", "gaspi", "upc", "shmem", "winthread", "qtthread", "acethread", "tbbthread", "openacc", "opencl",
-        "mtapi", "sampling", "none", "hip", "kokkos"});
+        "mtapi", "sampling", "none", "hip", "kokkos", "openmp_target"});
 }
 
 std::string role_name(unsigned role) {
@@ -29,7 +29,8 @@ std::string role_name(unsigned role) {
         "single_sblock", "master", "critical", "critical_sblock", "atomic", "barrier", "implicit_barrier", "flush",
         "ordered", "ordered_sblock", "task", "task_create", "task_wait", "coll_one2all", "coll_all2one",
         "coll_all2all", "coll_other", "file_io", "point2point", "rma", "data_transfer", "artificial",
-        "thread_create", "thread_wait", "task_untied", "allocate", "deallocate", "reallocate", "file_io_metadata"});
+        "thread_create", "thread_wait", "task_untied", "allocate", "deallocate", "reallocate", "file_io_metadata",
+        "cancel", "kernel"});
 }
 // clang-format on
 

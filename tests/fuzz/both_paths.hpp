@@ -108,7 +108,7 @@ inline void compare_paths(std::string_view events, const otf2::LocalDefinitions&
     const Temporary input("in.evt");
     const Temporary output("out.evt");
     io::write_file(input.path, events);
-    const auto open = [&] { return otf2::ChunkFile(input.path, events.size(), given.input_chunk()); };
+    const auto open = [&] { return otf2::ChunkFile(io::File::open(input.path), events.size(), given.input_chunk()); };
     const Copy fused = copy_with(otf2::fused_copy, open(), local, given, output.path);
     std::filesystem::remove(output.path);
 
@@ -130,7 +130,7 @@ inline void compare_paths(std::string_view events, const otf2::LocalDefinitions&
 
     Pass pass;
     const otf2::LocalDefinitions none;
-    otf2::ChunkFile file(output.path, fused.bytes.size(), given.output_chunk());
+    otf2::ChunkFile file(io::File::open(output.path), fused.bytes.size(), given.output_chunk());
     otf2::EventReader reader(file, none, pass, false);
     Event event;
     for (const Event& expected : written) {

@@ -37,7 +37,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     io::write_file(input.path, given.file);
     otf2::LocalDefinitions local;
     try {
-        otf2::ChunkFile file(input.path, given.file.size(), given.input_chunk());
+        otf2::ChunkFile file(io::File::open(input.path), given.file.size(), given.input_chunk());
         local = otf2::read_local_definitions(file);
     } catch (const Damage&) {
         return 0;

@@ -107,7 +107,7 @@ ArchiveLayout written_by_libotf2(const std::string& folder, const std::vector<Ev
 }
 
 LocationFiles files_in(const ArchiveLayout& layout) {
-    return {0, 1, io::file_size(layout.events(0)), io::file_size(layout.local_definitions(0))};
+    return {0, 1, io::stamp_of(layout.events(0)), io::stamp_of(layout.local_definitions(0))};
 }
 
 struct Collector final : EventSink {
@@ -124,9 +124,9 @@ std::vector<Event> read_by_libotf2(const ArchiveLayout& layout) {
 
 std::vector<Event> read_by_us(const ArchiveLayout& layout) {
     const LocationFiles files = files_in(layout);
-    ChunkFile definitions(layout.local_definitions(0), files.definition_bytes.value(), small_chunk);
+    ChunkFile definitions(io::File::open(layout.local_definitions(0)), files.definition_bytes(), small_chunk);
     const LocalDefinitions local = read_local_definitions(definitions);
-    ChunkFile file(layout.events(0), files.event_bytes.value(), small_chunk);
+    ChunkFile file(io::File::open(layout.events(0)), files.event_bytes(), small_chunk);
     Pass pass;
     EventReader reader(file, local, pass, false);
     std::vector<Event> events;
@@ -162,7 +162,7 @@ TEST_P(Codec, ReadsWhatLibotf2Writes) {
     std::for_each(events.begin(), events.end(), [&](const Event& event) { types.insert(event.type); });
     ASSERT_EQ(types.size(), library_event_types.size());
     const ArchiveLayout layout = written_by_libotf2(scratch / "run", events, 0);
-    ASSERT_GT(files_in(layout).event_bytes, 2 * small_chunk);
+    ASSERT_GT(files_in(layout).event_bytes(), 2 * small_chunk);
     expect_same(read_by_us(layout), events);
 }
 
@@ -170,7 +170,7 @@ TEST_P(Codec, WritesWhatLibotf2Reads) {
     const auto events =
         RandomEvents(GetParam() + 100, undefined32).stream(events_of_three_chunks, GetParam() == 0 ? 0 : 1ULL << 63U);
     const ArchiveLayout layout = written_by_us(scratch / "run", events);
-    ASSERT_GT(files_in(layout).event_bytes, 2 * small_chunk);
+    ASSERT_GT(files_in(layout).event_bytes(), 2 * small_chunk);
     expect_same(read_by_libotf2(layout), events);
 }
 

@@ -50,7 +50,7 @@ TEST(TranslatingReader, GivesTheEventsOfTheGeneralPathUnderAnyDrift) {
 
         const auto copy = [&](const std::string& name, auto loop) {
             Pass pass;
-            ChunkFile file(scratch / "in.evt", io::file_size(scratch / "in.evt").value(), chunk);
+            ChunkFile file(io::File::open(scratch / "in.evt"), io::file_size(scratch / "in.evt").value(), chunk);
             EventReader reader(file, local, pass, false);
             Translator translator(translation, 0);
             EventWriter writer(scratch / name, chunk);

@@ -173,7 +173,7 @@ Sample Sample::read(const std::string& path) {
         const otf2::ArchiveStream stream(
             {access,
              same_ids,
-             {id, 1, io::file_size(archive.layout.events(id)), io::file_size(archive.layout.local_definitions(id))}});
+             {id, 1, io::stamp_of(archive.layout.events(id)), io::stamp_of(archive.layout.local_definitions(id))}});
         auto& list = sample.events.emplace_back();
         for_each_event(stream, pass, [&](const Event& event) { list.push_back(event); });
     }

@@ -25,7 +25,7 @@ constexpr std::uint64_t cost_of_a_location = 32U << 10U;
 
 std::uint64_t bytes_of(const Task& task, const Opened& opened) {
     constexpr std::uint64_t usual_event_bytes = 12;
-    return opened.inputs[task.input].layout->plain_files ? task.files.event_bytes.value_or(0)
+    return opened.inputs[task.input].layout->plain_files ? task.files.event_bytes()
                                                          : task.files.declared_events * usual_event_bytes;
 }
 
@@ -48,15 +48,15 @@ Tasks examine_files(parallel::World& world, const Opened& opened) {
         if (task.files.id == undefined64) {
             task.files.declared_events = 0;
         } else if (layout.plain_files) {
-            task.files.event_bytes = io::file_size(layout.events(task.files.id), &folder);
-            task.files.definition_bytes = io::file_size(layout.local_definitions(task.files.id), &folder);
+            task.files.events = io::stamp_of(layout.events(task.files.id), &folder);
+            task.files.definitions = io::stamp_of(layout.local_definitions(task.files.id), &folder);
         }
         world.poll();
     }
     Tasks all = world.concatenate(std::move(own));
     std::vector<bool> has_definitions(opened.inputs.size());
     for (const Task& task : all) {
-        has_definitions[task.input] = has_definitions[task.input] || task.files.definition_bytes;
+        has_definitions[task.input] = has_definitions[task.input] || task.files.definitions;
     }
     for (Task& task : all) {
         task.files.expects_definitions = has_definitions[task.input];

@@ -1,6 +1,7 @@
 #include "pipeline/engine/attach_metrics.hpp"
 
 #include "analysis/spans.hpp"
+#include "io/unchanged.hpp"
 #include "model/error.hpp"
 #include "model/time_text.hpp"
 #include "parallel/balance.hpp"
@@ -98,7 +99,9 @@ std::vector<MetricFile> read_own_files(Context context, const Job& job, const st
         }
         const std::string& host = job.metrics[index].host;
         const sources::Request request{job.metrics[index].path, labels[index], job.timezone, job.sources, job.salvage};
-        files.push_back({index, labels[index], metrics::read_recording(request, host, pass)});
+        io::read_unchanged(request.path, [&] {
+            files.push_back({index, labels[index], metrics::read_recording(request, host, pass)});
+        });
         set_wall_clock(files.back(), job);
         const auto& series = files.back().recording.catalogue.series;
         if (!host.empty() && std::none_of(series.begin(), series.end(),

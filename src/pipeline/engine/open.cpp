@@ -1,5 +1,6 @@
 #include "pipeline/engine/open.hpp"
 
+#include "io/unchanged.hpp"
 #include "model/error.hpp"
 #include "model/hosts.hpp"
 #include "otf2/definition_reader.hpp"
@@ -78,6 +79,12 @@ public:
         }
         session.phase("assign");
         assign_locations(world_, job_, steps, {owners_, std::move(unified.translations), std::move(pinned_)}, opened);
+        // All other files have been read or stamped by now, so an anchor that is still the same vouches for them.
+        for (std::size_t input = 0; input < opened.inputs.size(); ++input) {
+            if (const auto& layout = opened.inputs[input].layout; layout && owners_[input] == world_.rank()) {
+                layout->expect_unchanged();
+            }
+        }
         return opened;
     }
 
@@ -124,8 +131,11 @@ private:
 
     void read_source(std::uint32_t input) {
         const Located& located = inputs_[input];
-        Trace trace =
-            sources::read_source({located.path, located.label, job_.timezone, job_.sources, job_.salvage}, pass_);
+        Trace trace;
+        io::read_unchanged(located.path, [&] {
+            trace =
+                sources::read_source({located.path, located.label, job_.timezone, job_.sources, job_.salvage}, pass_);
+        });
         note_location_ids(trace.definitions, {});
         pin(input, trace.streams);
         add(input, {located, std::nullopt, trace.anchor.creator, trace.anchor}, std::move(trace.definitions), {});
@@ -144,7 +154,7 @@ private:
         std::string label = located.label;
         std::replace(label.begin(), label.end(), '/', '_');
         const fs::path target = fs::path("inputs") / (label == "." || label == ".." ? "_" + label : label);
-        std::set<fs::path> names{"profile.cubex", "scorep.cfg", "MANIFEST.md"};
+        std::set<fs::path> names{"profile.cubex", "scorep.cfg", "scorep.filter", "MANIFEST.md"};
         if (anchor.creator.starts_with(own_creator)) {
             names.insert("matches.csv");
             std::error_code absent;

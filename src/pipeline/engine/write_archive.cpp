@@ -1,5 +1,6 @@
 #include "pipeline/engine/write_archive.hpp"
 
+#include "otf2/anchor_file.hpp"
 #include "otf2/archive_stream.hpp"
 #include "otf2/definition_writer.hpp"
 #include "otf2/linker.hpp"
@@ -8,6 +9,7 @@
 #include <sys/stat.h>
 
 #include <filesystem>
+#include <set>
 
 namespace froom::pipeline {
 namespace {
@@ -55,6 +57,14 @@ Slice write_slice(Context context, const Trace& trace, const otf2::ArchiveLayout
             stream.location,
             linked ? *linked : otf2::write_location(*stream.events, layout, stream.location.id, folders, pass));
         pass.advance(0);
+    }
+    // An open folder still gives the files of an archive that has been moved away, so opening them shows nothing.
+    std::set<InputIndex> checked;
+    for (const Stream& stream : trace.streams) {
+        if (const StoredEvents* stored = stream.events->stored();
+            stored != nullptr && checked.insert(stream.input).second) {
+            stored->access->layout.expect_unchanged();
+        }
     }
     slice.largest_definitions = linker.largest_definitions();
     context.findings.merge(pass.findings);
@@ -105,6 +115,7 @@ Written write_archive(Context context, Trace trace, const std::string& folder, b
     written.definitions = definitions.counts();
     trace.anchor.creator = std::string(own_creator) + " " FROOM_VERSION;
     trace.anchor.set_property("FROOM::FORMAT_VERSION", archive_format_version);
+    otf2::respell_properties(trace.anchor, context.findings);
     otf2::write_archive(layout, trace.anchor, definitions);
     return written;
 }
