@@ -4,13 +4,19 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
+#include <optional>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace froom::io {
 
 /// Sorts any number of flat records in a fixed amount of memory. What does not fit goes to one scratch file, as
 /// sorted runs. Records that compare equal come out in no particular order.
+///
+/// A record may have a 16-bit `bucket()` that never falls as records rise. Sorting then takes linear time if the
+/// records of each bucket come nearly in order, as those of one thread of a log do.
 template <class T, class Less = std::less<>>
 class ExternalSort {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -19,7 +25,7 @@ public:
     static constexpr std::size_t default_memory = std::size_t{16} << 20U;
 
     explicit ExternalSort(std::size_t memory = default_memory, Less less = {})
-        : capacity_(std::max<std::size_t>(memory / sizeof(T), 1)), less_(less) {}
+        : capacity_(std::max<std::size_t>(memory / sizeof(T) / (has_buckets ? 2 : 1), 1)), less_(less) {}
 
     /// Only before the first `next`.
     void add(const T& record) {
@@ -43,19 +49,25 @@ public:
         if (heap_.empty()) {
             return std::nullopt;
         }
-        std::pop_heap(heap_.begin(), heap_.end(), later());
+        // The run at the back is outside the heap. It often stays ahead for long, at one comparison a record.
+        if (heap_.size() > 1 && later()(heap_.back(), heap_.front())) {
+            std::push_heap(heap_.begin(), heap_.end(), later());
+            std::pop_heap(heap_.begin(), heap_.end(), later());
+        }
         Run& run = runs_[heap_.back()];
         const T record = run.block[run.at++];
-        if (run.at < run.block.size() || refill(run)) {
-            std::push_heap(heap_.begin(), heap_.end(), later());
-        } else {
+        if (run.at == run.block.size() && !refill(run)) {
             heap_.pop_back();
+            if (!heap_.empty()) {
+                std::pop_heap(heap_.begin(), heap_.end(), later());
+            }
         }
         return record;
     }
 
 private:
     static constexpr std::size_t small = 1024;
+    static constexpr bool has_buckets = std::is_same_v<Less, std::less<>> && requires(T record) { record.bucket(); };
 
     struct Run {
         std::uint64_t next = 0; // in records, within the scratch file
@@ -70,8 +82,53 @@ private:
         };
     }
 
-    void spill() {
+    void sort_held() {
+        if constexpr (has_buckets) {
+            if (held_.size() > 8 * small) {
+                return sort_by_buckets();
+            }
+        }
         std::sort(held_.begin(), held_.end(), less_);
+    }
+
+    void sort_by_buckets() {
+        std::vector<std::uint32_t> places(std::size_t{1} << 16U);
+        for (const T& record : held_) {
+            ++places[record.bucket()];
+        }
+        std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+        spare_.resize(held_.size());
+        for (const T& record : held_) {
+            spare_[places[record.bucket()]++] = record;
+        }
+        held_.swap(spare_);
+        std::uint32_t begin = 0;
+        for (const std::uint32_t end : places) {
+            sort_nearly_sorted(held_.data() + std::exchange(begin, end), held_.data() + end);
+        }
+    }
+
+    /// By insertion, for as long as that takes a few moves a record.
+    void sort_nearly_sorted(T* begin, T* end) {
+        std::ptrdiff_t moves = 0;
+        for (T* next = begin; next != end; ++next) {
+            if (next == begin || !less_(*next, next[-1])) {
+                continue;
+            }
+            const T record = *next;
+            T* place = next;
+            for (; place != begin && less_(record, place[-1]); --place) {
+                *place = place[-1];
+            }
+            *place = record;
+            if (moves += next - place; moves > 8 * (next - begin) + 1024) {
+                return std::sort(begin, end, less_);
+            }
+        }
+    }
+
+    void spill() {
+        sort_held();
         scratch_.append(held_.data(), held_.size() * sizeof(T));
         const std::uint64_t begin = runs_.empty() ? 0 : runs_.back().end;
         runs_.push_back({begin, begin + held_.size(), {}, 0});
@@ -81,17 +138,19 @@ private:
     void start_reading() {
         reading_ = true;
         if (runs_.empty()) {
-            std::sort(held_.begin(), held_.end(), less_);
+            sort_held();
+            spare_ = std::vector<T>();
             return;
         }
         spill();
         held_ = std::vector<T>();
+        spare_ = std::vector<T>();
         for (std::size_t run = 0; run < runs_.size(); ++run) {
             if (refill(runs_[run])) {
                 heap_.push_back(run);
             }
         }
-        std::make_heap(heap_.begin(), heap_.end(), later());
+        std::make_heap(heap_.begin(), heap_.end() - 1, later());
     }
 
     bool refill(Run& run) {
@@ -106,6 +165,7 @@ private:
     std::size_t capacity_;
     Less less_;
     std::vector<T> held_;
+    std::vector<T> spare_;
     std::size_t taken_ = 0;
     Scratch scratch_{Scratch::unbuffered};
     std::vector<Run> runs_;

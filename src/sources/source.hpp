@@ -14,6 +14,8 @@ struct Request {
     SourceOptions options;
     /// Keep what precedes damage and note a Severity::loss, in place of throwing Damage.
     bool salvage = false;
+    /// Whether the reader may run a second thread.
+    bool has_spare_core = false;
 };
 
 /// Whether a folder is one input, as a rolling Spark log is.

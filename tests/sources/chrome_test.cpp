@@ -446,6 +446,27 @@ TEST(Chrome, ReadsRecordsThatAreLargerThanABlockAndCutsLongTexts) {
     EXPECT_THAT(log.warnings, ElementsAre("texts longer than 1 MiB, cut to that: 1 in log"));
 }
 
+TEST(Chrome, ReadsTheSameWithASecondThread) {
+    Lines events;
+    Lines expected;
+    for (int at = 0; at < 10'000; ++at) {
+        const std::string text = fmt::format("{:300}", at);
+        events.push_back(slice(at % 2 == 0 ? "a" : R"(\u0061)", at, 1) + ",'args':{'x':'" + text + "'}");
+        expected.insert(expected.end(), {fmt::format("{} > a [x='{}']", at, text), fmt::format("{} < a", at + 1)});
+    }
+    // Neighbours swap places, and the last ones come first.
+    for (std::size_t at = 0; at < events.size(); at += 2) {
+        std::swap(events[at], events[at + 1]);
+    }
+    sources::Request request;
+    for (const bool has_spare_core : {false, true}) {
+        request.has_spare_core = has_spare_core;
+        EXPECT_TRUE(Converted(chrome(events), request).events(0) == expected) << has_spare_core;
+        std::rotate(events.begin(), events.end() - 2000, events.end());
+    }
+    EXPECT_THAT(refusal_of(chrome(events) + "x", request), HasSubstr("line 10000"));
+}
+
 TEST(Chrome, ManyOpenLogsShareOneDescriptor) {
     const auto descriptors = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}); };
     const auto before = descriptors();

@@ -31,6 +31,7 @@ public:
             weights.push_back(input.weight);
         }
         owners_ = parallel::deal_in_order(weights, world_.size());
+        has_spare_core_ = session.threads() > 1 && static_cast<std::size_t>(world_.size()) >= 2 * inputs.size();
     }
 
     /// Reads this rank's inputs. Returns, on every rank, those that --salvage has to leave out, with the cause.
@@ -131,11 +132,10 @@ private:
 
     void read_source(std::uint32_t input) {
         const Located& located = inputs_[input];
+        sources::Request request{located.path, located.label, job_.timezone, job_.sources, job_.salvage};
+        request.has_spare_core = has_spare_core_;
         Trace trace;
-        io::read_unchanged(located.path, [&] {
-            trace =
-                sources::read_source({located.path, located.label, job_.timezone, job_.sources, job_.salvage}, pass_);
-        });
+        io::read_unchanged(located.path, [&] { trace = sources::read_source(request, pass_); });
         note_location_ids(trace.definitions, {});
         pin(input, trace.streams);
         add(input, {located, std::nullopt, trace.anchor.creator, trace.anchor}, std::move(trace.definitions), {});
@@ -194,6 +194,7 @@ private:
     const Job& job_;
     const std::vector<Located>& inputs_;
     bool as_is_;
+    bool has_spare_core_ = false;
     std::vector<int> owners_;
     Pass pass_ = world_.pass();
     unify::Unification unification_;

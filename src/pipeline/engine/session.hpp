@@ -31,6 +31,8 @@ public:
     /// On the root: the seconds of each phase so far.
     [[nodiscard]] const std::vector<std::pair<std::string, double>>& phases() const { return phases_; }
     [[nodiscard]] double seconds() const;
+    /// Of each process.
+    [[nodiscard]] int threads() const { return world.size() / processes_; }
     /// "4 ranks", "8 threads" or "4 ranks of 2 threads".
     [[nodiscard]] std::string workers() const;
 

@@ -1,97 +1,44 @@
 #include "sources/chrome/chrome_source.hpp"
 
 #include "sources/chrome/converter.hpp"
-#include "sources/json/json_stream.hpp"
+#include "sources/chrome/parser.hpp"
+
+#include <array>
+#include <future>
 
 namespace froom::sources {
 namespace chrome {
 namespace {
 
-/// Whether an event begins here, or the last one has just ended and the rest of the file is sound.
-bool resumes_events(json::Cursor& cursor) {
-    if (!cursor.take(']')) {
-        Record record;
-        record.read(cursor);
-        return record.has.phase.present();
+/// A core that no rank needs parses the next batch while this one is converted.
+void convert_batches(Parser& parser, Converter& converter, logs::LogBuilder& log, bool has_spare_core, Pass& pass) {
+    // On one core, a batch should stay in its cache. On two, it must be worth a thread.
+    const std::size_t text_size = std::size_t{1} << (has_spare_core ? 20U : 16U);
+    const auto policy = has_spare_core ? std::launch::async | std::launch::deferred : std::launch::deferred;
+    std::array<Batch, 2> batches;
+    const auto parse = [&](std::size_t turn) {
+        return std::async(policy, [&, turn] { parser.fill(batches.at(turn % 2), text_size); });
+    };
+    std::future<void> parsing = parse(0);
+    for (std::size_t turn = 0; parsing.valid(); ++turn) {
+        parsing.get();
+        const Batch& batch = batches.at(turn % 2);
+        if (!batch.is_last) {
+            parsing = parse(turn + 1);
+        }
+        for (const auto& [name, value] : batch.members) {
+            converter.add_member(name, value);
+        }
+        for (std::size_t at = 0; at < batch.size; ++at) {
+            converter.add(batch.records[at]);
+        }
+        log.count(Severity::loss, "events that are not valid JSON, skipped", batch.skipped);
+        pass.advance(batch.bytes);
+        if (batch.error) {
+            std::rethrow_exception(batch.error);
+        }
     }
-    while (!cursor.at_end() && cursor.take(',') && cursor.peek() != '}') {
-        cursor.key();
-        cursor.value();
-    }
-    return cursor.at_end() || (cursor.take('}') && cursor.at_end());
 }
-
-/// Walks the outer structure of the file.
-class Reader {
-public:
-    Reader(const Request& request, Pass& pass, logs::LogBuilder& log, Converter& converter)
-        : stream_(request.path, pass), salvage_(request.salvage), log_(log), converter_(converter) {}
-
-    void read() {
-        if (stream_.take('[')) {
-            read_events(true);
-        } else {
-            stream_.take('{');
-            while (!stream_.take('}')) {
-                read_member();
-                stream_.end_element('}');
-            }
-        }
-        stream_.expect_end();
-    }
-
-    [[nodiscard]] bool found_events() const { return found_events_; }
-
-private:
-    void read_member() {
-        const bool is_events = stream_.record([&](json::Cursor& cursor) {
-            const std::string_view name = cursor.key();
-            if (name == "traceEvents" && cursor.take('[')) {
-                return true;
-            }
-            converter_.add_member(name, cursor.value());
-            return false;
-        });
-        if (is_events) {
-            read_events(false);
-        }
-    }
-
-    /// Commas count as blanks here, since writers that append to a file put them before, after and twice.
-    void read_events(bool may_stay_open) {
-        found_events_ = true;
-        const auto read_element = [&](json::Cursor& cursor) {
-            if (cursor.take(']')) {
-                return false;
-            }
-            if (!cursor.take(',')) {
-                record_.read(cursor);
-                converter_.add(record_);
-            }
-            return true;
-        };
-        for (bool more = true; more && !(may_stay_open && stream_.at_end());) {
-            try {
-                more = stream_.record(read_element);
-            } catch (const json::BadSyntax& damage) {
-                if (!salvage_) {
-                    throw Damage(damage.cause(), "--salvage skips such events.");
-                }
-                if (!stream_.skip_to("{]", resumes_events)) {
-                    throw;
-                }
-                log_.count(Severity::loss, "events that are not valid JSON, skipped");
-            }
-        }
-    }
-
-    json::Stream stream_;
-    bool salvage_;
-    logs::LogBuilder& log_;
-    Converter& converter_;
-    Record record_;
-    bool found_events_ = false;
-};
 
 } // namespace
 } // namespace chrome
@@ -100,20 +47,20 @@ Trace read_chrome_trace(const Request& request, Pass& pass) {
     logs::LogBuilder log(request, pass);
     chrome::Converter converter(log);
     {
-        chrome::Reader reader(request, pass, log, converter);
+        chrome::Parser parser(request.path, request.salvage);
         try {
-            reader.read();
+            chrome::convert_batches(parser, converter, log, request.has_spare_core, pass);
         } catch (const Damage& damage) {
-            if (!reader.found_events()) {
+            if (!parser.found_events()) {
                 fail("{}\n  No events come before that place.", damage.cause());
             }
             log.survive(damage);
         }
-        if (!reader.found_events() || converter.skipped_all()) {
+        if (!parser.found_events() || converter.skipped_all()) {
             fail("{} is JSON, but not a trace: it has no {}.\n  Write it in Chrome's trace event format; "
                  "tau_trace2json, for one, needs -chrome.",
                  request.path,
-                 reader.found_events() ? R"(event with a known phase ("ph") and a time in microseconds ("ts"))"
+                 parser.found_events() ? R"(event with a known phase ("ph") and a time in microseconds ("ts"))"
                                        : R"(array "traceEvents")");
         }
     }

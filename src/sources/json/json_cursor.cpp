@@ -67,23 +67,27 @@ unsigned code_point(unsigned unit, std::string_view& rest) {
 
 /// A backslash that begins no escape shows that the writer escapes none, as in a path of Windows. They then all stay.
 std::string unescape(const std::string_view written) {
-    std::string plain;
     constexpr std::string_view letters = "\"\\/bfnrt";
     constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
-    std::string_view text = written;
-    for (std::size_t at = 0; (at = text.find('\\')) != std::string_view::npos;) {
-        plain += text.substr(0, at);
-        text.remove_prefix(at);
-        if (const auto unit = take_code_unit(text)) {
-            utf8::append(code_point(*unit, text), std::back_inserter(plain));
+    // No escape is shorter than its meaning.
+    std::string plain(written.size(), '\0');
+    char* to = plain.data();
+    for (std::string_view text = written; !text.empty();) {
+        if (text[0] != '\\' || text[1] == '"') {
+            const std::size_t escape = text[0] == '\\' ? 1 : 0;
+            *to++ = text[escape];
+            text.remove_prefix(escape + 1);
+        } else if (const auto unit = take_code_unit(text)) {
+            to = utf8::append(code_point(*unit, text), to);
         } else if (const std::size_t letter = letters.find(text[1]); letter != std::string_view::npos) {
-            plain += meanings[letter];
+            *to++ = meanings[letter];
             text.remove_prefix(2);
         } else {
             return std::string(written);
         }
     }
-    return plain += text;
+    plain.resize(static_cast<std::size_t>(to - plain.data()));
+    return plain;
 }
 
 constexpr bool continues_word(char c) {

@@ -126,6 +126,8 @@ public:
 
     [[nodiscard]] std::size_t offset() const { return at_; }
     [[nodiscard]] bool met_escapes() const { return !unescaped_.empty(); }
+    /// Lets the views of strings with escapes live as long as `keeper`.
+    void hand_over(std::forward_list<std::string>& keeper) { keeper.splice_after(keeper.before_begin(), unescaped_); }
     [[noreturn]] void fail_expecting(const char* description) const;
 
     static constexpr bool is_blank(char c) { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r'); }

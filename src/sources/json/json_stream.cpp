@@ -85,7 +85,16 @@ bool Stream::widen() {
     count_lines();
     counted_ = 0;
     bytes_before_ += taken_;
-    window_.erase(0, std::exchange(taken_, 0));
+    if (std::exchange(is_viewed_, false)) {
+        texts_->windows.resize(std::max(texts_->windows.size(), texts_->used + 1));
+        std::string& kept = texts_->windows[texts_->used++];
+        kept.swap(window_);
+        window_.assign(kept, std::exchange(taken_, 0));
+    } else {
+        window_.erase(0, std::exchange(taken_, 0));
+    }
+    // A short string would lie within its object, and move in a swap.
+    window_.reserve(std::max(window_.capacity(), sizeof window_));
     const std::size_t had = window_.size();
     if (had > largest_record) {
         fail("{}: a record is larger than {} MiB, which is the limit.", place(0), largest_record >> 20U);

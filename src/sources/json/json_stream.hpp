@@ -4,6 +4,7 @@
 #include "sources/json/json_cursor.hpp"
 #include "sources/text_input.hpp"
 
+#include <deque>
 #include <exception>
 #include <functional>
 
@@ -13,6 +14,14 @@ namespace froom::sources::json {
 class BadSyntax : public Damage {
 public:
     using Damage::Damage;
+};
+
+/// What the views of records point into, once a Stream has moved on.
+struct Texts {
+    /// Only the first `used` count; the others keep their memory.
+    std::deque<std::string> windows;
+    std::size_t used = 0;
+    std::forward_list<std::string> unescaped;
 };
 
 /// A JSON file of any size, read one record at a time through a window that holds at least that record.
@@ -29,6 +38,10 @@ public:
                 Cursor cursor(std::string_view(window_).substr(taken_));
                 auto result = read(cursor);
                 taken_ += cursor.offset();
+                if (texts_ != nullptr) {
+                    is_viewed_ = true;
+                    cursor.hand_over(texts_->unescaped);
+                }
                 return result;
             } catch (const Fault& fault) {
                 if (fault.cause != Fault::Cause::text_ends || !widen()) {
@@ -37,6 +50,16 @@ public:
             }
         }
     }
+
+    /// Empties `texts`, and from now on keeps there what would else be overwritten. A view then lives until its own
+    /// Texts or later ones are emptied.
+    void keep_texts_in(Texts& texts) {
+        texts.used = 0;
+        texts.unescaped.clear();
+        texts_ = &texts;
+    }
+    /// In the uncompressed text.
+    [[nodiscard]] std::uint64_t position() const { return bytes_before_ + taken_; }
 
     /// Whether only blanks are left in the file.
     bool at_end();
@@ -62,6 +85,8 @@ private:
     Pass& pass_;
     std::string window_;
     std::size_t taken_ = 0;
+    Texts* texts_ = nullptr;
+    bool is_viewed_ = false;
     std::uint64_t bytes_before_ = 0;
     std::uint64_t lines_before_ = 0;
     std::uint64_t reported_ = 0;

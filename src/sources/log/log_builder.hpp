@@ -7,6 +7,8 @@
 #include "sources/source.hpp"
 #include "sources/stray_times.hpp"
 
+#include <bit>
+
 namespace froom::sources::logs {
 
 /// A decimal time in units of 10^`exponent` ns. Nothing if it is no number, or so large that the distance between two
@@ -56,7 +58,7 @@ public:
     /// Its note is set here.
     void edge(Edge edge);
     /// The key of the slices that nest on a track.
-    static Digest key_of(TrackId track) { return {static_cast<std::uint64_t>(track), 0}; }
+    static Digest key_of(TrackId track) { return {std::rotr(static_cast<std::uint64_t>(track), 16), 0}; }
 
     /// Extends the span of the log, at whose end the open slices end.
     void reach(Nanoseconds time);
