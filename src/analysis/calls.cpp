@@ -2,7 +2,7 @@
 
 namespace froom::analysis {
 
-void CallFlaws::report(Findings& findings, const std::string& subject) const {
+void TrackerFlaws::report(Findings& findings, const std::string& subject) const {
     findings.count(Severity::warning, subject, "Leave events of a region that is not open, ignored", stray_leaves);
     findings.count(Severity::warning, subject, "calls without a Leave, ended with their caller", cut_short);
     findings.count(Severity::warning, subject, "calls left open, ended at their location's last event", left_open);

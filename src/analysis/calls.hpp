@@ -29,7 +29,7 @@ struct CallObserver {
 };
 
 /// Where the Enter and Leave events of a stream did not pair up.
-struct CallFlaws {
+struct TrackerFlaws {
     /// Leaves of a region that is not open. They are ignored.
     std::uint64_t stray_leaves = 0;
     /// Calls without a Leave, which end with a call around them.
@@ -77,7 +77,7 @@ public:
     }
 
     /// Ends the stream, and makes ready for the next.
-    CallFlaws finish() {
+    TrackerFlaws finish() {
         for (; !stack_.empty(); ++flaws_.left_open) {
             close();
         }
@@ -228,7 +228,7 @@ private:
     std::vector<std::uint32_t> open_; // how often each region is on the stack, by slot
     Ticks now_ = 0;
     Ticks since_ = 0; // when the stack last changed
-    CallFlaws flaws_;
+    TrackerFlaws flaws_;
     std::vector<Task> tasks_;
     std::map<TaskId, std::vector<Ref<Region>>> suspended_; // innermost first
 };

@@ -1,5 +1,7 @@
 #include "analysis/communicators.hpp"
 
+#include <numeric>
+
 namespace froom::analysis {
 
 /// Resolves each group once, however many communicators name it.
@@ -60,10 +62,13 @@ private:
     std::uint32_t add_roster(std::vector<Ref<Location>> locations) {
         built_.rosters_.push_back({built_.by_rank_.size(), locations.size()});
         built_.by_rank_.insert(built_.by_rank_.end(), locations.begin(), locations.end());
-        std::sort(locations.begin(), locations.end(), [&](Ref<Location> a, Ref<Location> b) {
-            return std::pair(built_.process_of(a), a) < std::pair(built_.process_of(b), b);
+        std::vector<std::uint32_t> ranks(locations.size());
+        std::iota(ranks.begin(), ranks.end(), 0);
+        std::sort(ranks.begin(), ranks.end(), [&](std::uint32_t a, std::uint32_t b) {
+            return std::tuple(built_.process_of(locations[a]), locations[a], a) <
+                   std::tuple(built_.process_of(locations[b]), locations[b], b);
         });
-        built_.by_process_.insert(built_.by_process_.end(), locations.begin(), locations.end());
+        built_.by_process_.insert(built_.by_process_.end(), ranks.begin(), ranks.end());
         return static_cast<std::uint32_t>(built_.rosters_.size() - 1);
     }
 
@@ -97,26 +102,32 @@ Ref<LocationGroup> Communicators::process_of(Ref<Location> location) const {
     return location.id < processes_.size() ? processes_[location.id] : Ref<LocationGroup>();
 }
 
-Ref<Location> Communicators::member_in(const Side& side, Ref<Location> self) const {
+std::uint32_t Communicators::rank_in(const Side& side, Ref<Location> self) const {
     const Roster roster = rosters_[side.members];
-    const Ref<Location>* begin = by_process_.data() + roster.begin;
-    const Ref<Location>* end = begin + roster.size;
+    const std::span ranks(by_process_.data() + roster.begin, roster.size);
+    const auto key = [&](std::uint32_t rank) {
+        return std::pair(process_of(by_rank_[roster.begin + rank]), by_rank_[roster.begin + rank]);
+    };
     const auto first_from = [&](Ref<LocationGroup> process, Ref<Location> location) {
-        const auto* found = std::partition_point(begin, end, [&](Ref<Location> member) {
-            return std::pair(process_of(member), member) < std::pair(process, location);
-        });
-        return found != end && process_of(*found) == process ? *found : Ref<Location>();
+        const auto found = std::partition_point(
+            ranks.begin(), ranks.end(), [&](std::uint32_t rank) { return key(rank) < std::pair(process, location); });
+        return found != ranks.end() && key(*found).first == process ? *found : undefined32;
     };
     const Ref<LocationGroup> process = process_of(self);
-    if (first_from(process, self) == self) {
-        return self;
+    if (const std::uint32_t own = first_from(process, self); own != undefined32 && key(own).second == self) {
+        return own;
     }
     if (process.id >= creators_.size()) {
-        return {};
+        return undefined32;
     }
-    const Ref<Location> sibling = first_from(process, Ref<Location>(0));
+    const std::uint32_t sibling = first_from(process, Ref<Location>(0));
     const Ref<LocationGroup> creator = creators_[process.id];
-    return sibling.defined() || !creator.defined() ? sibling : first_from(creator, Ref<Location>(0));
+    return sibling != undefined32 || !creator.defined() ? sibling : first_from(creator, Ref<Location>(0));
+}
+
+Ref<Location> Communicators::member_in(const Side& side, Ref<Location> self) const {
+    const std::uint32_t rank = rank_in(side, self);
+    return rank == undefined32 ? Ref<Location>() : by_rank_[rosters_[side.members].begin + rank];
 }
 
 std::pair<Ref<Location>, Communicators::Side> Communicators::standpoint(Ref<Comm> comm, Ref<Location> self) const {
@@ -151,6 +162,21 @@ Ref<Location> Communicators::peer(Ref<Comm> comm, Ref<Location> self, std::uint6
 
 Ref<Location> Communicators::member_for(Ref<Comm> comm, Ref<Location> self) const {
     return comm.id < comms_.size() ? standpoint(comm, self).first : Ref<Location>();
+}
+
+Communicators::Membership Communicators::membership(Ref<Comm> comm, Ref<Location> self) const {
+    if (comm.id >= comms_.size()) {
+        return {};
+    }
+    const auto& [own, other, is_inter] = comms_[comm.id];
+    const auto size_of = [&](const Side& side) {
+        return side.is_self ? 1U : static_cast<std::uint32_t>(rosters_[side.members].size);
+    };
+    const auto [member, remote] = standpoint(comm, self);
+    const bool is_other = is_inter && remote.members == own.members && remote.is_self == own.is_self;
+    const Side& side = is_other ? other : own;
+    return {member, side.is_self ? 0 : rank_in(side, self), size_of(own) + (is_inter ? size_of(other) : 0),
+            static_cast<std::uint8_t>(is_inter ? (is_other ? 2 : 1) : 0)};
 }
 
 Ref<Comm> Communicators::comm_of(const Event& event) const {

@@ -17,6 +17,17 @@ public:
     /// The member of `comm` for which `self` acts: itself, or else a member in its location group, or in the group
     /// that created it. UNDEFINED if there is none.
     [[nodiscard]] Ref<Location> member_for(Ref<Comm> comm, Ref<Location> self) const;
+    struct Membership {
+        /// As `member_for` gives it.
+        Ref<Location> member;
+        /// Within its group.
+        std::uint32_t rank = undefined32;
+        /// How many members the communicator has in all.
+        std::uint32_t size = 0;
+        /// 1 or 2 on an inter-communicator, and else 0.
+        std::uint8_t side = 0;
+    };
+    [[nodiscard]] Membership membership(Ref<Comm> comm, Ref<Location> self) const;
     /// The communicator of an event, directly or through its window; UNDEFINED if it has none.
     [[nodiscard]] Ref<Comm> comm_of(const Event& event) const;
 
@@ -42,6 +53,8 @@ private:
     class Builder;
 
     [[nodiscard]] Ref<LocationGroup> process_of(Ref<Location> location) const;
+    /// The rank of the member for which `self` acts, or `undefined32`.
+    [[nodiscard]] std::uint32_t rank_in(const Side& side, Ref<Location> self) const;
     [[nodiscard]] Ref<Location> member_in(const Side& side, Ref<Location> self) const;
     /// The member for which `self` acts, and the side that its ranks refer to.
     [[nodiscard]] std::pair<Ref<Location>, Side> standpoint(Ref<Comm> comm, Ref<Location> self) const;
@@ -49,7 +62,7 @@ private:
     std::vector<Sides> comms_;
     std::vector<Roster> rosters_;
     std::vector<Ref<Location>> by_rank_;
-    std::vector<Ref<Location>> by_process_;
+    std::vector<std::uint32_t> by_process_;     // ranks
     std::vector<Ref<LocationGroup>> processes_; // by location
     std::vector<Ref<LocationGroup>> creators_;  // by location group
     std::vector<Ref<Comm>> windows_;

@@ -1,8 +1,11 @@
 #include "analysis/soundness.hpp"
 
-#include "analysis/messages.hpp"
+#include "analysis/sync/awaiting.hpp"
+#include "analysis/sync/sync.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
+
+#include <set>
 
 namespace froom::analysis {
 namespace soundness {
@@ -17,6 +20,8 @@ enum class Oddity : std::uint8_t {
     lone_send,
     lone_receive,
     early_arrival,
+    lone_completion,
+    early_leave,
 };
 
 constexpr std::array oddity_texts{
@@ -28,6 +33,8 @@ constexpr std::array oddity_texts{
     "sends without a receive",
     "receives without a send",
     "messages that arrive before they leave",
+    "completions without their request",
+    "collectives that one rank leaves before another enters them",
 };
 
 /// How often each oddity occurs, and its lowest location and time, which do not depend on the ranks.
@@ -59,131 +66,99 @@ struct Oddities {
     FROOM_FIELDS(tallies)
 };
 
-/// The open regions, or calling contexts, of one stream after another. A Leave also ends what was entered since its
-/// Enter, so one missing record counts once.
-class Nesting {
+/// Looks at the events of one location after another, and at their pairs.
+class Inspector final : public StackObserver<Inspector>, public SyncListener {
 public:
-    explicit Nesting(Oddities& oddities) : oddities_(oddities) {}
+    explicit Inspector(const Survey& survey)
+        : StackObserver(survey), clock_(survey.world.broadcast(survey.trace.definitions.clock)),
+          communicators_(Communicators::share(survey.world, survey.trace)), sync(survey, communicators_, *this) {}
 
-    void enter(std::uint32_t id, Ticks time) {
-        open_.push_back({id, time});
-        ++times_open(id);
-    }
-
-    void leave(std::uint32_t id, Ref<Location> location, Ticks time) {
-        if (times_open(id) == 0) {
-            oddities_.add(Oddity::lone_leave, location, time);
-            return;
-        }
-        while (open_.back().id != id) {
-            abandon(location);
-        }
-        pop();
-    }
-
-    void finish(Ref<Location> location) {
-        while (!open_.empty()) {
-            abandon(location);
-        }
-    }
-
-private:
-    struct Frame {
-        std::uint32_t id;
-        Ticks entered;
-    };
-
-    std::uint64_t& times_open(std::uint32_t id) {
-        const std::uint32_t slot = id + 1; // UNDEFINED wraps to 0
-        if (slot >= times_open_.size()) {
-            times_open_.resize(std::size_t{slot} + 1);
-        }
-        return times_open_[slot];
-    }
-    void abandon(Ref<Location> location) {
-        oddities_.add(Oddity::lone_enter, location, open_.back().entered);
-        pop();
-    }
-    void pop() {
-        --times_open(open_.back().id);
-        open_.pop_back();
-    }
-
-    Oddities& oddities_;
-    std::vector<Frame> open_;
-    std::vector<std::uint64_t> times_open_;
-};
-
-/// Looks at the events of one stream after another.
-class Inspector final : public EventSink {
-public:
-    Inspector(const Clock& clock, const Communicators& communicators, MessagePairing& pairing, Oddities& oddities)
-        : clock_(clock), communicators_(communicators), pairing_(pairing), oddities_(oddities), regions_(oddities),
-          contexts_(oddities) {}
-
-    /// Returns the number of events.
-    std::uint64_t inspect(const Stream& stream, Pass& pass) {
+    void begin(const Stream& stream) override {
         location_ = stream.location;
-        position_ = 0;
-        stream.events->read(*this, pass);
-        regions_.finish(location_);
-        contexts_.finish(location_);
-        return position_;
+        sync.begin(stream);
     }
-
-    void put(Event& event) override {
-        if (event.time < clock_.offset || event.time - clock_.offset > clock_.length) {
-            oddities_.add(Oddity::outside_clock, location_, event.time);
+    void event(Event& event, const EventPlace& place) override {
+        if (is_outside_clock(event.time)) {
+            oddities.add(Oddity::outside_clock, location_, event.time);
         }
-        switch (event.type) {
-        case EventType::Enter:
-            regions_.enter(event.ref<Region>().id, event.time);
-            break;
-        case EventType::Leave:
-            regions_.leave(event.ref<Region>().id, location_, event.time);
-            break;
-        case EventType::CallingContextEnter:
-            contexts_.enter(context_key(event), event.time);
-            break;
-        case EventType::CallingContextLeave:
-            contexts_.leave(context_key(event), location_, event.time);
-            break;
-        default:
-            inspect_communication(event);
-        }
-        ++position_;
-    }
-
-    /// By calling context. A Leave's context may differ from its Enter's in the source line, so regions are compared.
-    std::vector<Ref<Region>> context_regions;
-
-private:
-    [[nodiscard]] std::uint32_t context_key(const Event& event) const {
-        const std::uint32_t id = event.ref<CallingContext>().id;
-        return id < context_regions.size() ? context_regions[id].id : undefined32;
-    }
-
-    void inspect_communication(const Event& event) {
+        StackObserver::event(event, place);
         const std::uint8_t slot = event.spec().rank_slot;
         if (slot != EventSpec::absent && !event.has(Field::thread_team) && event.fields[slot] < first_special_rank) {
             const Ref<Comm> comm = communicators_.comm_of(event);
             if (comm.defined() && !communicators_.peer(comm, location_, event.fields[slot]).defined()) {
-                oddities_.add(Oddity::unknown_rank, location_, event.time);
+                oddities.add(Oddity::unknown_rank, location_, event.time);
             }
         }
-        if (MessagePairing::wants(event.type)) {
-            pairing_.add(location_, position_, event);
+        if (Sync::wants(event.type)) {
+            sync.add(event, {place, event.time});
+        }
+    }
+    void run(std::span<const RegionEvent> run, const EventPlace& place) override {
+        const bool is_odd = is_outside_clock(run.front().time) || is_outside_clock(run.back().time);
+        is_odd ? Observer::run(run, place) : StackObserver::run(run, place); // NOLINT(bugprone-parent-virtual-call)
+    }
+    void end(const EventPlace& place) override {
+        StackObserver::end(place);
+        sync.end();
+        counts.emplace_back(location_, place.position);
+    }
+
+    void closed(const OpenCall& call, Ticks /*end*/, Ending ending) {
+        if (ending == Ending::cut_short || ending == Ending::left_open) {
+            lost(call);
+        }
+    }
+    void lost(const OpenCall& call) { oddities.add(Oddity::lone_enter, call.enter.on(), call.entered); }
+    void stray(Ref<Region> /*region*/, Ticks time) { oddities.add(Oddity::lone_leave, location_, time); }
+
+    bool operation(const Operation& operation) override {
+        if (operation.unposted && (operation.has_request || operation.role == Role::receive)) {
+            add(Oddity::lone_completion, operation.done);
+        }
+        return operation.role != Role::team && operation.role != Role::rma_collective;
+    }
+    void message(const Operation* send, const Operation* receive, const Operation* /*probe*/) override {
+        if (receive == nullptr) {
+            add(Oddity::lone_send, send->named());
+        } else if (send == nullptr) {
+            add(Oddity::lone_receive, receive->named());
+        } else {
+            ++messages;
+            if (receive->named().time < send->post.time) {
+                add(Oddity::early_arrival, receive->named());
+            }
+        }
+    }
+    void instance(std::span<const Operation> parts) override {
+        const Operation* first = nullptr;
+        for_each_cause(parts, [&](const Operation& waiter, const Operation& cause) {
+            if (first == nullptr && waiter.done.time < cause.post.time && !cause.unposted &&
+                is_binding(waiter, cause)) {
+                first = &waiter;
+            }
+        });
+        if (first != nullptr) {
+            add(Oddity::early_leave, first->done);
         }
     }
 
-    const Clock& clock_;
-    const Communicators& communicators_;
-    MessagePairing& pairing_;
-    Oddities& oddities_;
-    Nesting regions_;
-    Nesting contexts_;
+private:
+    [[nodiscard]] bool is_outside_clock(Ticks time) const {
+        return time < clock_.offset || time - clock_.offset > clock_.length;
+    }
+    void add(Oddity oddity, const End& end) { oddities.add(oddity, end.place.on(), end.time); }
+
+    Clock clock_;
+    Communicators communicators_;
     Ref<Location> location_;
-    std::uint64_t position_ = 0;
+
+public:
+    Sync sync;
+    Oddities oddities;
+    /// With both ends.
+    std::uint64_t messages = 0;
+    /// The location and the number of events of every stream.
+    std::vector<std::pair<Ref<Location>, std::uint64_t>> counts;
 };
 
 /// How many locations cannot be read, and why for the first few.
@@ -221,24 +196,6 @@ void fail_if_damaged(parallel::World& world, Damages own, std::uint64_t location
          grouped(all.count), counted(locations, "location"), list);
 }
 
-/// Returns how many of this rank's messages have both ends.
-std::uint64_t inspect_messages(MessagePairing& pairing, Oddities& oddities) {
-    std::uint64_t whole = 0;
-    pairing.pair([&](const Message& message) {
-        if (!message.receive) {
-            oddities.add(Oddity::lone_send, message.send->location, message.send->time);
-        } else if (!message.send) {
-            oddities.add(Oddity::lone_receive, message.receive->location, message.receive->time);
-        } else {
-            ++whole;
-            if (message.receive->time < message.send->time) {
-                oddities.add(Oddity::early_arrival, message.receive->location, message.receive->time);
-            }
-        }
-    });
-    return whole;
-}
-
 /// On the root. `counts` has the location and the number of events of every stream.
 std::uint64_t inspect_counts(const std::vector<std::pair<Ref<Location>, std::uint64_t>>& counts,
                              const Definitions& definitions, Oddities& oddities) {
@@ -268,44 +225,30 @@ void warn_of(const Oddities& oddities, const Trace& trace, Findings& findings) {
     }
 }
 
-std::vector<Ref<Region>> regions_by_context(const Definitions& definitions) {
-    std::vector<Ref<Region>> regions;
-    for (const CallingContext& context : definitions.calling_contexts) {
-        regions.push_back(context.region);
-    }
-    return regions;
-}
-
 } // namespace
 } // namespace soundness
 
 Checked check_soundness(Context context, const Trace& trace) {
     using namespace soundness;
     parallel::World& world = context.world;
-    const Clock clock = world.broadcast(trace.definitions.clock);
-    const Communicators communicators = Communicators::share(world, trace);
-    MessagePairing pairing(world, communicators);
-    Oddities oddities;
-    Inspector inspector(clock, communicators, pairing, oddities);
-    inspector.context_regions = world.broadcast(regions_by_context(trace.definitions));
-
+    Survey survey(world, trace);
     Damages damages;
-    std::vector<std::pair<Ref<Location>, std::uint64_t>> counts;
-    Pass pass = world.pass();
-    for (const Stream& stream : trace.streams) {
-        try {
-            counts.emplace_back(stream.location, inspector.inspect(stream, pass));
-        } catch (const Damage& damage) {
+    std::set<Ref<Location>> damaged;
+    survey.on_damage = [&](const Stream& stream, const Damage& damage) {
+        if (damaged.insert(stream.location).second) { // the survey may read it twice
             damages.include({1, {{stream.location.id, damage.cause()}}});
         }
-        pass.advance(0);
-    }
+    };
+    Inspector inspector(survey);
+    const Findings said = survey.read({&inspector});
     Checked checked{.locations = world.sum(trace.streams.size())};
     fail_if_damaged(world, std::move(damages), checked.locations);
-    context.findings.merge(pass.findings);
+    context.findings.merge(said);
 
-    checked.messages = world.sum(inspect_messages(pairing, oddities));
-    checked.events = inspect_counts(world.concatenate(std::move(counts)), trace.definitions, oddities);
+    inspector.sync.finish();
+    checked.messages = world.sum(inspector.messages);
+    Oddities& oddities = inspector.oddities;
+    checked.events = inspect_counts(world.concatenate(std::move(inspector.counts)), trace.definitions, oddities);
     const Oddities all = world.reduce(oddities, [](Oddities& into, const Oddities& next) { into.include(next); });
     if (world.is_root()) {
         warn_of(all, trace, context.findings);

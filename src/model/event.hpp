@@ -61,6 +61,29 @@ constexpr bool is_on_region(EventType type) {
     return type == EventType::Enter || type == EventType::Leave;
 }
 
+inline bool enters(const Event& event) {
+    return event.type == EventType::Enter || event.type == EventType::CallingContextEnter;
+}
+
+inline bool leaves(const Event& event) {
+    return event.type == EventType::Leave || event.type == EventType::CallingContextLeave;
+}
+
+/// Where an event stands in a trace.
+struct EventPlace {
+    std::uint32_t location = undefined32;
+    /// The rank that reads the location, to which anything about the event can be sent.
+    int reader = 0;
+    /// In its stream, from 0.
+    std::uint64_t position = 0;
+
+    [[nodiscard]] bool defined() const { return location != undefined32; }
+    [[nodiscard]] Ref<Location> on() const { return Ref<Location>(location); }
+    /// Another event of the same location.
+    [[nodiscard]] EventPlace at(std::uint64_t other) const { return {location, reader, other}; }
+    friend auto operator<=>(const EventPlace&, const EventPlace&) = default;
+};
+
 /// An Enter or a Leave without attributes, as most events of any trace are.
 struct RegionEvent {
     Ticks time;

@@ -31,6 +31,9 @@ concept HasFields = requires(T value) {
 };
 template <class T>
 concept Flat = std::is_trivially_copyable_v<T>;
+/// An array of these is copied whole. Where the fields are known, padding stays behind, since it would enter a hash.
+template <class T>
+concept Dense = Flat<T> &&(!HasFields<T> || std::has_unique_object_representations_v<T>);
 template <class T>
 concept TupleLike = requires {
     std::tuple_size<T>::value;
@@ -60,7 +63,7 @@ void write(Out& out, const T& value) {
         out.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else {
         write(out, std::uint64_t{value.size()});
-        if constexpr (!Map<T> && Flat<typename T::value_type>) {
+        if constexpr (!Map<T> && Dense<typename T::value_type>) {
             if (!value.empty()) {
                 out.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof value[0]);
             }
@@ -105,7 +108,7 @@ void read(std::string_view& in, T& value) {
                 read(in, key);
                 read(in, value[std::move(key)]);
             }
-        } else if constexpr (Flat<typename T::value_type>) {
+        } else if constexpr (Dense<typename T::value_type>) {
             value.resize(size);
             take(in, value.data(), size * sizeof value[0]);
         } else {

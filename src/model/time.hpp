@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/ref.hpp"
+#include "model/serial.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -44,6 +45,7 @@ struct Clock {
     Ticks length = 0;
     /// The wall-clock time of `offset`.
     std::optional<Nanoseconds> realtime;
+    FROOM_FIELDS(rate, offset, length, realtime)
 
     /// `realtime`, or else what the ticks say if they plainly count from 1970.
     [[nodiscard]] std::optional<Nanoseconds> wall_clock() const;

@@ -5,7 +5,7 @@
 #include "model/layout_memory.hpp"
 #include "operators/operators.hpp"
 #include "operators/select/choice.hpp"
-#include "operators/transform.hpp"
+#include "operators/transform/transform.hpp"
 
 namespace froom::operators {
 namespace {
@@ -29,17 +29,17 @@ public:
         window_ = window_of(context_.world, step, trace_);
     }
     /// It overtakes a cut just before it, which then need not read the dropped locations.
-    void operator()(const Select& step) { select(context_, step, trace_, untidy_); }
+    void operator()(const Select& step) { select(context_, step, trace_, cleanup_); }
     void operator()(const Filter& step) {
         cut_if_due();
-        filter(context_, step, trace_, untidy_);
+        filter(context_, step, trace_, cleanup_);
     }
     void operator()(const Rename& step) {
-        keeping_region_kinds([&] { rename(context_, step, trace_, untidy_); });
+        keeping_region_kinds([&] { rename(context_, step, trace_, cleanup_); });
     }
     void operator()(const Connect& step) {
         cut_if_due();
-        connect(context_, step, trace_, untidy_);
+        connect(context_, step, trace_, cleanup_);
     }
     void operator()(const Anonymize& step) {
         settle();
@@ -48,12 +48,12 @@ public:
     void operator()(const Transform& step) {
         settle();
         add_transform(context_, step, trace_);
-        untidy_.events_changed(Sweep::most, std::nullopt);
+        cleanup_.events_changed(Sweep::most, std::nullopt);
     }
 
     void settle() {
         cut_if_due();
-        tidy(context_.world, trace_, std::exchange(untidy_, {}));
+        clean_up(context_.world, trace_, std::exchange(cleanup_, {}));
     }
 
 private:
@@ -66,14 +66,14 @@ private:
 
     void cut_if_due() {
         if (const auto window = std::exchange(window_, std::nullopt)) {
-            cut(context_, *window, trace_, untidy_);
+            cut(context_, *window, trace_, cleanup_);
         }
     }
 
     Context context_;
     Trace& trace_;
     SideFiles& side_files_;
-    Untidy untidy_;
+    Cleanup cleanup_;
     std::optional<Span> window_;
 };
 

@@ -28,7 +28,7 @@ struct Tracked : Profile {
 
     std::vector<std::string> calls;
     std::vector<RegionTotals> rows;
-    CallFlaws flaws;
+    TrackerFlaws flaws;
 };
 
 Tracked track(const std::vector<Event>& events, const std::vector<Ref<Region>>& context_regions = {}) {

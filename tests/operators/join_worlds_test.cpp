@@ -12,6 +12,9 @@ std::vector<std::string> routes(const Sample& sample, std::size_t location) {
     const auto names = sample.names(sample.definitions.comms);
     std::vector<std::string> found;
     for (const Event& event : sample.events.at(location)) {
+        if (event.type == EventType::MpiIrecvRequest) {
+            continue;
+        }
         std::string line = std::to_string(event.time) + " " + std::string(event.spec().name) + " " +
                            std::to_string(event.fields.at(event.spec().rank_slot)) + " " +
                            names.at(event.ref<Comm>().id);
@@ -59,7 +62,7 @@ TEST_F(JoinWorlds, NamesPeersByTheirMergedRankAndLeavesCollectives) {
     const std::uint64_t reversed = add_comm("reversed", add_group({2, 1, 0}));
     second.on(0).send(10, 1).add({EventType::MpiIsend, 11, {0, reversed, 0, 8, 1}});
     second.on(1).receive(20, 0).add({EventType::MpiCollectiveEnd, 30, {0, 0, 1, 0, 0}});
-    second.on(2).add({EventType::MpiIrecv, 21, {2, reversed, 0, 8, 1}});
+    second.on(2).add({EventType::MpiIrecvRequest, 5, {1}}).add({EventType::MpiIrecv, 21, {2, reversed, 0, 8, 1}});
     merge("out");
 
     const Sample result = Sample::read(scratch / "out");

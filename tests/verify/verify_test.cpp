@@ -1,6 +1,8 @@
 #include "support/program.hpp"
 #include "support/sample.hpp"
 
+#include <otf2/OTF2_Events.h>
+
 #include <filesystem>
 
 namespace froom::test {
@@ -53,6 +55,27 @@ TEST_F(Verify, CountsEachMissingEnterOrLeaveOnce) {
     sample.on(2).leave(30, "open");
     EXPECT_THAT(oddities(), ElementsAre("Enters without a Leave: 2, first on location 0 at tick 11",
                                         "Leaves without an Enter: 2, first on location 1 at tick 21"));
+}
+
+TEST_F(Verify, FindsACompletionWithoutItsRequestOnAnyThread) {
+    const std::size_t worker = sample.add_thread(0);
+    sample.on(0).add({EventType::MpiIsend, 1, {1, 0, 0, 8, 7}}).add({EventType::MpiIsendComplete, 5, {8}});
+    sample.on(worker).add({EventType::MpiIsendComplete, 4, {7}});
+    sample.on(1).add({EventType::MpiIrecv, 6, {0, 0, 0, 8, 7}});
+    EXPECT_THAT(oddities(), ElementsAre("completions without their request: 2, first on location 0 at tick 5"));
+}
+
+TEST_F(Verify, FindsACollectiveThatIsLeftBeforeThoseItWaitsForEnter) {
+    // In a broadcast from rank 0, and then in a barrier, rank 1 is done before rank 2 begins.
+    for (const Ticks operation : {Ticks{OTF2_COLLECTIVE_OP_BCAST}, Ticks{OTF2_COLLECTIVE_OP_BARRIER}}) {
+        for (const Ticks rank : {0U, 1U, 2U}) {
+            const Ticks start = 100 - 100 * operation + 10 * rank;
+            sample.on(rank).add({EventType::MpiCollectiveBegin, start});
+            sample.on(rank).add({EventType::MpiCollectiveEnd, start + (rank == 1 ? 5 : 30), {operation, 0, 0, 8, 8}});
+        }
+    }
+    EXPECT_THAT(oddities(), ElementsAre("collectives that one rank leaves before another enters them: 1, first on "
+                                        "location 1 at tick 115"));
 }
 
 TEST_F(Verify, BalancesCallingContextsByTheirRegion) {

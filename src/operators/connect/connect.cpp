@@ -1,8 +1,8 @@
 #include "model/error.hpp"
 #include "model/text.hpp"
-#include "operators/common/needed.hpp"
-#include "operators/common/readers.hpp"
+#include "operators/cleanup/needed.hpp"
 #include "operators/connect/waiting_sends.hpp"
+#include "operators/edits/inserting.hpp"
 #include "operators/operators.hpp"
 
 namespace froom::operators {
@@ -12,87 +12,20 @@ namespace {
 /// The members of the new communicator are threads of any kind, so it is none of MPI's, and makes no MPI ranks.
 constexpr OTF2_Paradigm connection_paradigm = OTF2_PARADIGM_USER;
 
-/// One end of a message, to be written before the event at `place`.
-struct Insertion {
-    EventPlace place;
-    bool receives = false;
-    Ticks time = 0;
-    Ref<Location> peer;
-    std::uint32_t tag = 0;
-    std::uint64_t bytes = 0;
-
-    friend bool operator<(const Insertion& a, const Insertion& b) {
-        return std::tie(a.place, a.receives) < std::tie(b.place, b.receives);
-    }
-};
-
-/// The messages of this rank's streams.
-struct Connection {
-    io::ScratchArray<Insertion> insertions;
-    /// The stretch [first, end) of each location that has any.
-    std::map<Ref<Location>, std::pair<std::uint64_t, std::uint64_t>> stretches;
-    Ref<Comm> comm;
-    /// Ascending.
-    std::vector<Ref<Location>> members;
-};
-
-class InsertingStage final : public Stage {
-public:
-    InsertingStage(Connection& connection, Ref<Location> location, EventSink& next)
-        : connection_(connection), next_(next) {
-        if (const auto found = connection.stretches.find(location); found != connection.stretches.end()) {
-            std::tie(at_, end_) = found->second;
-        }
-        fetch();
-    }
-
-    void put(Event& event) override {
-        for (; due_.place.position == position_; fetch()) {
-            const auto& members = connection_.members;
-            const auto rank = std::lower_bound(members.begin(), members.end(), due_.peer) - members.begin();
-            Event message(due_.receives ? EventType::MpiRecv : EventType::MpiSend, due_.time,
-                          {static_cast<std::uint64_t>(rank), connection_.comm.id, due_.tag, due_.bytes});
-            next_.put(message);
-        }
-        ++position_;
-        next_.put(event);
-    }
-    void put_run(std::span<RegionEvent> run) override {
-        if (due_.place.position - position_ < run.size()) {
-            Stage::put_run(run);
-        } else {
-            position_ += run.size();
-            next_.put_run(run);
-        }
-    }
-    [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }
-
-private:
-    void fetch() { due_ = at_ < end_ ? connection_.insertions.get(at_++) : Insertion{{{}, undefined64}}; }
-
-    Connection& connection_;
-    EventSink& next_;
-    std::uint64_t at_ = 0;
-    std::uint64_t end_ = 0;
-    Insertion due_;
-    std::uint64_t position_ = 0;
-};
-
-/// Collective: sends both ends of each message to their readers, and returns how many messages this rank has made.
-std::uint64_t match(Context context, const Connect& step, const Trace& trace, parallel::Shuffle<Insertion>& ends) {
-    const std::vector<int> readers = readers_of_locations(context.world, trace);
+/// Collective: adds both ends of each message, with a location in place of the rank and no communicator yet. Returns
+/// how many messages this rank has made.
+std::uint64_t match(Context context, const Connect& step, analysis::Survey& survey, Insertions& ends) {
+    const Trace& trace = survey.trace;
     parallel::Shuffle<Endpoint> endpoints(context.world);
-    find_endpoints(context, step, trace, endpoints);
+    find_endpoints(context, step, survey, endpoints);
 
     std::uint64_t messages = 0;
     const auto write = [&](const Endpoint& send, const Endpoint& receive) {
         // Messages may overtake each other, which MPI's do only under different tags.
         const auto tag = static_cast<std::uint32_t>(send.number % (1U << 31U));
         const std::uint64_t bytes = send.bytes != 0 ? send.bytes : receive.bytes;
-        ends.add(readers.at(send.place.location.id),
-                 {send.place, false, send.time, receive.place.location, tag, bytes});
-        ends.add(readers.at(receive.place.location.id),
-                 {receive.place, true, receive.time, send.place.location, tag, bytes});
+        ends.add({send.place, 0, {EventType::MpiSend, send.time, {receive.place.location, 0, tag, bytes}}});
+        ends.add({receive.place, 1, {EventType::MpiRecv, receive.time, {send.place.location, 0, tag, bytes}}});
         ++messages;
     };
     std::vector<std::array<std::uint64_t, 2>> unmatched(trace.labels.size());
@@ -152,37 +85,35 @@ void validate(const Connect& step) {
     }
 }
 
-void connect(Context context, const Connect& step, Trace& trace, Untidy& untidy) {
+void connect(Context context, const Connect& step, Trace& trace, Cleanup& cleanup) {
     using namespace connecting;
     parallel::World& world = context.world;
-    parallel::Shuffle<Insertion> ends(world);
-    const std::uint64_t messages = world.sum(match(context, step, trace, ends));
+    analysis::Survey survey(world, trace);
+    const auto ends = std::make_shared<Insertions>(world);
+    const std::uint64_t messages = world.sum(match(context, step, survey, *ends));
     const std::string name = step.send_region + " -> " + step.receive_region;
     context.findings.note(Severity::notice, "", fmt::format("connected {}: {}", name, counted(messages, "message")));
     if (messages == 0) {
         return;
     }
 
-    const auto connection = std::make_shared<Connection>();
+    ends->deliver();
     std::vector<Ref<Location>> members;
-    ends.deliver();
-    for (std::uint64_t count = 0; const auto end = ends.next();) {
-        const auto [stretch, is_new] = connection->stretches.try_emplace(end->place.location, count, count);
-        if (is_new) {
-            members.push_back(end->place.location);
+    for (const Stream& stream : trace.streams) {
+        if (!ends->of(stream.location).empty()) {
+            members.push_back(stream.location);
         }
-        connection->insertions.push_back(*end);
-        stretch->second.second = ++count;
     }
     members = world.concatenate(std::move(members));
     std::sort(members.begin(), members.end());
-    connection->comm =
+    const auto comm =
         world.broadcast(world.is_root() ? add_communicator(name, members, trace.definitions) : Ref<Comm>());
-    connection->members = world.broadcast(std::move(members));
-    trace.add_stage([connection](const Stream& stream, EventSink& next, Findings&) {
-        return std::make_unique<InsertingStage>(*connection, stream.location, next);
+    insert_events(trace, ends, {}, [comm, all = world.broadcast(std::move(members))](Event& event) {
+        const auto peer = std::lower_bound(all.begin(), all.end(), Ref<Location>(event.fields[0]));
+        event.fields[0] = static_cast<std::uint64_t>(peer - all.begin());
+        event[Field::communicator] = comm.id;
     });
-    untidy.events_changed(Sweep::nothing, std::nullopt);
+    cleanup.events_changed(Sweep::nothing, std::nullopt);
 }
 
 } // namespace froom::operators

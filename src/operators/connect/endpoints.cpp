@@ -1,8 +1,7 @@
 #include "operators/connect/endpoints.hpp"
 
 #include "model/patterns.hpp"
-#include "operators/common/callees.hpp"
-#include "operators/common/metric_modes.hpp"
+#include "model/region_set.hpp"
 
 #include <fmt/core.h>
 
@@ -15,10 +14,8 @@ struct Wanted {
     RegionSet receives;
     std::vector<Ref<Attribute>> attributes;
     std::vector<Ref<Parameter>> parameters;
-    std::vector<std::uint64_t> parties; // by location
-    Callees callees;
-    MetricModes metrics;
-    FROOM_FIELDS(sends, receives, attributes, parameters, parties, callees, metrics)
+    bool has_processes = false;
+    FROOM_FIELDS(sends, receives, attributes, parameters, has_processes)
 };
 
 RegionSet regions_matching(const std::string& pattern, const Definitions& definitions, Findings& findings) {
@@ -49,14 +46,9 @@ Wanted resolve(const Connect& step, const Definitions& definitions, Findings& fi
                   regions_matching(step.receive_region, definitions, findings),
                   rows_named(step.key, definitions.attributes, definitions.strings),
                   rows_named(step.key, definitions.parameters, definitions.strings),
-                  {},
-                  Callees(definitions),
-                  MetricModes(definitions)};
+                  definitions.location_groups.size() > 1};
     if (!step.key.empty() && wanted.attributes.empty() && wanted.parameters.empty()) {
         findings.note(Severity::warning, "", fmt::format("--connect-key: '{}' matches no attribute", step.key));
-    }
-    for (const Location& location : definitions.locations) {
-        wanted.parties.push_back(definitions.location_groups.size() > 1 ? location.group.id : wanted.parties.size());
     }
     return wanted;
 }
@@ -79,38 +71,60 @@ Value as_key(Value value) {
     }
 }
 
-/// Finds the endpoints of one location.
-class EndpointSurvey final : public EventSink {
+/// The mark of a call is the slot of the innermost wanted call at or around it, counted from 1.
+class EndpointFinder final : public analysis::StackObserver<EndpointFinder> {
 public:
-    EndpointSurvey(const Wanted& wanted, const Stream& stream, std::function<void(const Endpoint&)> found)
-        : wanted_(wanted), stream_(stream), found_(std::move(found)) {}
+    EndpointFinder(const analysis::Survey& survey, const Wanted& wanted, std::function<void(const Endpoint&)> found)
+        : StackObserver(survey), survey_(survey), wanted_(wanted), found_(std::move(found)) {}
 
-    void put(Event& event) override {
-        if (event.time != metrics_time_) {
-            metrics_ = 0;
-        }
-        if (enters(event) && is_wanted(wanted_.callees(event))) {
-            Frame& frame = calls_.enter(wanted_.callees(event));
-            frame = {frame.region, event.time, position_};
-        }
-        if (!calls_.open().empty()) {
+    void begin(const Stream& stream) override {
+        input_ = stream.input;
+        party_ = wanted_.has_processes ? survey_.process_of(stream.location).group.id : stream.location.id;
+        sends_ = 0;
+        insides_.clear();
+        free_.clear();
+    }
+    void event(Event& event, const EventPlace& place) override {
+        before_metrics_ = place.at(place.position - metrics_.pass(survey_.metrics, event));
+        if (leaves(event)) {
             look_inside(event);
         }
-        if (leaves(event) && is_wanted(wanted_.callees(event))) {
-            if (const Frame* frame = calls_.leave(wanted_.callees(event))) {
-                report(*frame, event.time);
-            }
+        StackObserver::event(event, place);
+        if (!leaves(event)) {
+            look_inside(event);
         }
-        metrics_ = wanted_.metrics.is_synchronous(event) ? metrics_ + 1 : 0;
-        metrics_time_ = event.time;
-        ++position_;
+    }
+    void run(std::span<const RegionEvent> run, const EventPlace& place) override {
+        Observer::run(run, place); // NOLINT(bugprone-parent-virtual-call)
+    }
+
+    void opened(OpenCall& call) {
+        if (!is_wanted(call.region)) {
+            call.mark = stack.caller().mark;
+        } else if (call.mark == 0 && free_.empty()) {
+            insides_.emplace_back();
+            call.mark = insides_.size();
+        } else if (call.mark == 0) {
+            call.mark = free_.back();
+            free_.pop_back();
+        }
+    }
+    void closed(const OpenCall& call, Ticks end, Ending ending) {
+        if (!is_wanted(call.region) || ending == Ending::suspended) {
+            return;
+        }
+        const auto [key, bytes] = std::exchange(insides_[call.mark - 1], {});
+        free_.push_back(call.mark);
+        if (ending == Ending::left && wanted_.sends.has(call.region)) {
+            found_({key, call.entered, false, input_, call.enter.at(call.enter.position + 1), party_, sends_++, bytes});
+        }
+        if (ending == Ending::left && wanted_.receives.has(call.region)) {
+            found_({key, end, true, input_, before_metrics_, party_, 0, bytes});
+        }
     }
 
 private:
-    struct Frame {
-        Ref<Region> region;
-        Ticks time = 0;
-        std::uint64_t position = 0;
+    struct Inside {
         Value key;
         std::uint64_t bytes = 0;
     };
@@ -121,12 +135,15 @@ private:
 
     /// The first key between a call's Enter and its Leave counts.
     void look_inside(const Event& event) {
-        Frame& frame = calls_.open().back();
-        if (event.type == EventType::IoOperationComplete && event[Field::bytes_result] != undefined64) {
-            frame.bytes += event[Field::bytes_result];
+        if (stack.innermost().mark == 0) {
+            return;
         }
-        if (frame.key.type == OTF2_TYPE_NONE) {
-            frame.key = as_key(key_on(event));
+        Inside& inside = insides_[stack.innermost().mark - 1];
+        if (event.type == EventType::IoOperationComplete && event[Field::bytes_result] != undefined64) {
+            inside.bytes += event[Field::bytes_result];
+        }
+        if (inside.key.type == OTF2_TYPE_NONE) {
+            inside.key = as_key(key_on(event));
         }
     }
 
@@ -142,54 +159,38 @@ private:
         return event.type == EventType::ParameterString ? Value::of(event.ref<String>()) : Value::of(event.fields[1]);
     }
 
-    void report(const Frame& frame, Ticks end) {
-        const Ref<Location> location = stream_.location;
-        const std::uint64_t party = wanted_.parties.at(location.id);
-        if (wanted_.sends.has(frame.region)) {
-            found_({frame.key,
-                    frame.time,
-                    false,
-                    stream_.input,
-                    {location, frame.position + 1},
-                    party,
-                    sends_++,
-                    frame.bytes});
-        }
-        if (wanted_.receives.has(frame.region)) {
-            found_({frame.key, end, true, stream_.input, {location, position_ - metrics_}, party, 0, frame.bytes});
-        }
-    }
-
+    const analysis::Survey& survey_;
     const Wanted& wanted_;
-    const Stream& stream_;
     std::function<void(const Endpoint&)> found_;
-    CallStack<Frame> calls_;
-    std::uint64_t position_ = 0;
+    InputIndex input_{};
+    std::uint64_t party_ = 0;
     std::uint64_t sends_ = 0;
-    /// How many synchronous metrics stand just before this event. Nothing may come between them and their Leave.
-    std::uint64_t metrics_ = 0;
-    Ticks metrics_time_ = 0;
+    std::vector<Inside> insides_;
+    std::vector<std::uint64_t> free_;
+    MetricsBefore metrics_;
+    EventPlace before_metrics_;
 };
 
 } // namespace
 
-void find_endpoints(Context context, const Connect& step, const Trace& trace, parallel::Shuffle<Endpoint>& endpoints) {
+void find_endpoints(Context context, const Connect& step, analysis::Survey& survey,
+                    parallel::Shuffle<Endpoint>& endpoints) {
     parallel::World& world = context.world;
+    const Trace& trace = survey.trace;
     const Wanted wanted =
         world.broadcast(world.is_root() ? resolve(step, trace.definitions, context.findings) : Wanted());
-    Pass pass = world.pass();
-    for (const Stream& stream : trace.streams) {
-        std::uint64_t keyless = 0;
-        EndpointSurvey survey(wanted, stream, [&](const Endpoint& endpoint) {
-            if (!step.key.empty() && endpoint.key.type == OTF2_TYPE_NONE) {
-                ++keyless;
-            } else {
-                endpoints.add(world.owner_of(digest_of(endpoint.key).low), endpoint);
-            }
-        });
-        stream.events->read(survey, pass);
-        context.findings.count(Severity::warning, trace.labels.at(index_of(stream.input)),
-                               fmt::format("calls without the key '{}', left unmatched", step.key), keyless);
+    std::vector<std::uint64_t> keyless(trace.labels.size());
+    EndpointFinder finder(survey, wanted, [&](const Endpoint& endpoint) {
+        if (!step.key.empty() && endpoint.key.type == OTF2_TYPE_NONE) {
+            ++keyless.at(index_of(endpoint.input));
+        } else {
+            endpoints.add(world.owner_of(digest_of(endpoint.key).low), endpoint);
+        }
+    });
+    survey.read({&finder});
+    const std::string topic = fmt::format("calls without the key '{}', left unmatched", step.key);
+    for (std::size_t input = 0; input < keyless.size(); ++input) {
+        context.findings.count(Severity::warning, trace.labels[input], topic, keyless[input]);
     }
     endpoints.deliver();
 }

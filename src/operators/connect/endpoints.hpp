@@ -1,8 +1,7 @@
 #pragma once
 
-#include "analysis/context.hpp"
+#include "analysis/survey.hpp"
 #include "froom/steps.hpp"
-#include "operators/common/verdicts.hpp"
 #include "parallel/shuffle.hpp"
 
 namespace froom::operators::connecting {
@@ -30,6 +29,7 @@ struct Endpoint {
 
 /// Collective: delivers all endpoints to `endpoints`, those of one key to one rank. Calls that lack the key are
 /// counted in the findings.
-void find_endpoints(Context context, const Connect& step, const Trace& trace, parallel::Shuffle<Endpoint>& endpoints);
+void find_endpoints(Context context, const Connect& step, analysis::Survey& survey,
+                    parallel::Shuffle<Endpoint>& endpoints);
 
 } // namespace froom::operators::connecting

@@ -78,7 +78,8 @@ void learn_from_key(const TimesByInput& sends, const TimesByInput& receives, Lea
 void learn_from_step(parallel::World& world, const Connect& step, const Trace& trace, Leads& leads) {
     Findings said_later;
     parallel::Shuffle<Endpoint> endpoints(world);
-    find_endpoints({world, said_later}, step, trace, endpoints);
+    analysis::Survey survey(world, trace);
+    find_endpoints({world, said_later}, step, survey, endpoints);
     for (auto endpoint = endpoints.next(); endpoint; world.poll()) {
         TimesByInput sends;
         TimesByInput receives;

@@ -2,9 +2,8 @@
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "model/time_text.hpp"
-#include "operators/common/callees.hpp"
-#include "operators/common/sieve.hpp"
-#include "operators/cut/survey.hpp"
+#include "operators/cut/plan.hpp"
+#include "operators/edits/link_filter.hpp"
 #include "operators/operators.hpp"
 
 namespace froom::operators {
@@ -45,17 +44,17 @@ struct Edge {
 }
 
 struct CutOrders {
-    Plan plan;
+    std::unique_ptr<Plan> plan;
     ContextTree contexts;
     std::vector<std::string> labels;
 };
 
 class CutStage final : public Stage {
 public:
-    CutStage(CutOrders& orders, const Stream& stream, EventSink& next, Findings& findings)
-        : plan_(orders.plan), window_(plan_.window), edges_(plan_.edges.at(stream.location)),
-          label_(orders.labels.at(index_of(stream.input))), track_(orders.plan.verdicts.of(stream.location)),
-          sieve_(orders.contexts), next_(next), findings_(findings), to_carry_(edges_.carried) {}
+    CutStage(const CutOrders& orders, const Stream& stream, EventSink& next, Findings& findings)
+        : plan_(*orders.plan), location_(stream.location), window_(plan_.window), edges_(plan_.edges.at(location_)),
+          label_(orders.labels.at(index_of(stream.input))), track_(orders.plan->marks.of(location_)),
+          links_(orders.contexts), next_(next), findings_(findings), to_carry_(edges_.carried) {}
 
     void put(Event& event) override {
         if (event.time < window_.first) {
@@ -63,20 +62,19 @@ public:
         } else if (event.time > window_.last) {
             passed_ = true;
         } else if (is_on_region(event.type)) {
-            track_.drops_next();
             next_.put(event);
         } else {
             inside(event);
         }
+        ++position_;
     }
 
     void put_run(std::span<RegionEvent> run) override {
         if (run.front().time >= window_.first && run.back().time <= window_.last) {
-            track_.skip(run.size());
+            position_ += run.size();
             next_.put_run(run);
         } else if (run.back().time < window_.first &&
                    (to_carry_.empty() || to_carry_.front() >= position_ + run.size())) {
-            track_.skip(run.size());
             position_ += run.size();
         } else {
             Stage::put_run(run);
@@ -86,9 +84,10 @@ public:
     [[nodiscard]] bool satisfied() const override { return passed_ || next_.satisfied(); }
 
     void finish() override {
-        for (auto [opener, closer] : edges_.closers) {
-            if (passed_ && !track_.drops(opener)) {
-                put_at_edge(closer, window_.last, edges_.last_metrics);
+        for (auto closers = plan_.closers.of(location_); !closers.empty();) {
+            if (const Closer closer = closers.take(); !track_.has(closer.place.position)) {
+                Event event = closer.event();
+                edges_.last_metrics.put_with(event, next_);
             }
         }
         findings_.count(Severity::notice, label_, "events in the window whose other half is not, dropped", halves_);
@@ -96,20 +95,18 @@ public:
 
 private:
     void before(Event& event) {
-        const bool condemned = track_.drops_next();
-        const bool carried = !to_carry_.empty() && to_carry_.front() == position_;
-        ++position_;
-        if (carried) {
-            to_carry_ = to_carry_.subspan(1);
-        }
-        if (sieve_.admits(event, condemned || !carried)) {
-            put_at_edge(event, window_.first, edges_.first_metrics);
+        const bool is_open = !to_carry_.empty() && to_carry_.front() == position_;
+        to_carry_ = to_carry_.subspan(is_open ? 1 : 0);
+        const bool carried = is_open ? !track_.has(position_) : prepares_receive(event.type) && track_.has(position_);
+        if (links_.admits(event, !carried)) {
+            event.time = window_.first;
+            edges_.first_metrics.put_with(event, next_);
         }
     }
 
     [[gnu::noinline]] void inside(Event& event) {
         const auto lifetime = lifetime_of(event);
-        if (!sieve_.admits(event, track_.drops_next() || (lifetime && plan_.broken_lifetimes.contains(*lifetime)))) {
+        if (!links_.admits(event, track_.has(position_) || (lifetime && !plan_.lifetimes.at(*lifetime)))) {
             ++halves_;
             return;
         }
@@ -119,30 +116,30 @@ private:
         next_.put(event);
     }
 
-    [[gnu::noinline]] void put_at_edge(Event& event, Ticks edge, const std::vector<Event>& metrics) {
-        if (enters(event) || leaves(event)) {
-            for (Event metric : metrics) {
-                metric.time = edge;
-                next_.put(metric);
-            }
-        }
-        event.time = edge;
-        next_.put(event);
-    }
-
     const Plan& plan_;
+    Ref<Location> location_;
     Span window_;
     const Edges& edges_;
     const std::string& label_;
-    Verdicts::Track track_;
-    Sieve sieve_;
+    Marks::Track track_;
+    LinkFilter links_;
     EventSink& next_;
     Findings& findings_;
     std::span<const std::uint64_t> to_carry_;
-    std::uint64_t position_ = 0; // counted only before the window
+    std::uint64_t position_ = 0;
     std::uint64_t halves_ = 0;
     bool passed_ = false;
 };
+
+template <class T>
+void withdraw_lifetimes(const Plan& plan, Table<T>& table, std::uint32_t promise) {
+    for (std::size_t id = 0; id < table.size(); ++id) {
+        const auto found = plan.lifetimes.find({T::kind, id});
+        if (found == plan.lifetimes.end() ? plan.stopped_early : !found->second) {
+            table.rows[id].flags &= ~promise;
+        }
+    }
+}
 
 void cut_definitions(const Plan& plan, Definitions& definitions) {
     const Span window = plan.window;
@@ -154,13 +151,8 @@ void cut_definitions(const Plan& plan, Definitions& definitions) {
         marker.time = std::max(marker.time, window.first);
         marker.duration = end - marker.time;
     }
-    for (const auto& [kind, id] : plan.broken_lifetimes) {
-        if (kind == Kind::comm && id < definitions.comms.size()) {
-            definitions.comms.rows[id].flags &= ~OTF2_CommFlag{OTF2_COMM_FLAG_CREATE_DESTROY_EVENTS};
-        } else if (kind == Kind::rma_win && id < definitions.windows.size()) {
-            definitions.windows.rows[id].flags &= ~OTF2_RmaWinFlag{OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS};
-        }
-    }
+    withdraw_lifetimes(plan, definitions.comms, OTF2_COMM_FLAG_CREATE_DESTROY_EVENTS);
+    withdraw_lifetimes(plan, definitions.windows, OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
 }
 
 } // namespace
@@ -195,21 +187,21 @@ Span window_of(parallel::World& world, const Cut& step, const Trace& trace) {
     return window;
 }
 
-void cut(Context context, const Span& window, Trace& trace, Untidy& untidy) {
+void cut(Context context, const Span& window, Trace& trace, Cleanup& cleanup) {
     parallel::World& world = context.world;
-    const auto orders = std::make_shared<cutting::CutOrders>();
-    cutting::Plan& plan = orders->plan;
-    plan.window = window;
-    orders->contexts = world.broadcast(ContextTree(trace.definitions));
-    orders->labels = trace.labels;
-
-    cutting::survey(world, trace, plan);
+    analysis::Survey survey(world, trace);
+    split_task_calls(survey, trace, [&](const analysis::TaskPause& pause) {
+        return !pause.nested && (pause.from < window.first || pause.to > window.last);
+    });
+    const auto orders = std::make_shared<const cutting::CutOrders>(
+        cutting::CutOrders{cutting::plan_cut(survey, window), survey.contexts, trace.labels});
+    cutting::Plan& plan = *orders->plan;
     cutting::cut_definitions(plan, trace.definitions);
     correct_completeness(world, plan.lost, trace.anchor);
     trace.add_stage([orders](const Stream& stream, EventSink& next, Findings& findings) {
         return std::make_unique<cutting::CutStage>(*orders, stream, next, findings);
     });
-    untidy.events_changed(Sweep::most, std::move(plan.sightings));
+    cleanup.events_changed(Sweep::most, std::move(plan.usage));
 }
 
 } // namespace froom::operators

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/communicators.hpp"
-#include "operators/common/record_kinds.hpp"
+#include "operators/edits/record_kinds.hpp"
 #include "operators/select/choice.hpp"
 
 namespace froom::operators::selecting {
@@ -13,6 +13,11 @@ public:
     /// Also takes the dropped members out of the COMM_GROUPs, and their coordinates out of the topologies.
     Roster(Choice chosen, Definitions& definitions);
 
+    [[nodiscard]] bool dropped(std::uint64_t location) const {
+        return location < chosen_.size() && chosen_[location] == 0;
+    }
+    /// As they were before.
+    [[nodiscard]] const analysis::Communicators& communicators() const { return communicators_; }
     /// Whether the event makes sense without the dropped locations: its peer and its own rank are still there.
     [[nodiscard]] bool keeps(Ref<Location> self, const Event& event) const;
     /// Gives the event's rank its new value, or UNDEFINED. It must have one.
@@ -37,9 +42,6 @@ private:
         bool is_inter = false;
     };
 
-    [[nodiscard]] bool dropped(std::uint64_t location) const {
-        return location < chosen_.size() && chosen_[location] == 0;
-    }
     std::uint32_t add_numbering(std::vector<std::uint64_t> locations);
     /// Returns, for each group, the numbering of its members and the one that its events use.
     std::vector<std::pair<std::uint32_t, std::uint32_t>> close_up(Table<Group>& groups);

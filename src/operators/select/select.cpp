@@ -1,73 +1,13 @@
 #include "model/text.hpp"
-#include "operators/common/dropping.hpp"
-#include "operators/common/links.hpp"
+#include "operators/edits/dropping.hpp"
 #include "operators/operators.hpp"
-#include "operators/select/roster.hpp"
+#include "operators/select/peers.hpp"
 
 #include <fmt/core.h>
 
 namespace froom::operators {
 namespace selecting {
 namespace {
-
-/// Condemns the events of one location whose peers are dropped.
-class PeerSurvey final : public EventSink {
-public:
-    PeerSurvey(const Roster& roster, Ref<Location> location, Verdicts::Track track, Sightings& sightings,
-               EventTypes& lost)
-        : roster_(roster), location_(location), track_(track), sightings_(sightings), lost_(lost) {}
-
-    void put(Event& event) override {
-        if (is_on_region(event.type)) {
-            sightings_.sure.add(event);
-        } else {
-            judge(event);
-        }
-        ++position_;
-    }
-
-    void put_run(std::span<RegionEvent> run) override {
-        sightings_.sure.add(run);
-        position_ += run.size();
-    }
-
-    [[nodiscard]] std::uint64_t events() const { return position_; }
-
-private:
-    [[gnu::noinline]] void judge(Event& event) {
-        const bool stays = roster_.keeps(location_, event);
-        const LinkRule& rule = link_rule(event.type);
-        if (!stays) {
-            track_.drop(position_);
-            lost_.add(event.type);
-        }
-        // Only the end of a receive or a collective names its communicator, and its start has to go with it.
-        const bool named_last =
-            rule.bond == Bond::request || rule.bond == Bond::collective || rule.bond == Bond::rma_collective;
-        if (named_last && rule.role == LinkRole::opens) {
-            openers_.open(LinkKey(event), position_, [](std::uint64_t) {});
-        } else if (named_last && rule.role == LinkRole::closes) {
-            openers_.close(LinkKey(event), [&](std::uint64_t opener) {
-                if (!stays) {
-                    track_.drop(opener);
-                }
-            });
-        }
-        if (stays) {
-            const bool may_follow =
-                (named_last || rule.bond == Bond::rma_operation) && event.spec().rank_slot == EventSpec::absent;
-            (may_follow ? sightings_.doubtful : sightings_.sure).add(event);
-        }
-    }
-
-    const Roster& roster_;
-    Ref<Location> location_;
-    Verdicts::Track track_;
-    Sightings& sightings_;
-    EventTypes& lost_;
-    OpenLinks<std::uint64_t> openers_;
-    std::uint64_t position_ = 0;
-};
 
 /// Whether each location group and each node has locations that stay.
 struct Inhabited {
@@ -137,7 +77,7 @@ Renumbering drop_locations(const Choice& chosen, Definitions& definitions) {
 } // namespace
 } // namespace selecting
 
-void select(Context context, const Select& step, Trace& trace, Untidy& untidy) {
+void select(Context context, const Select& step, Trace& trace, Cleanup& cleanup) {
     using namespace selecting;
     parallel::World& world = context.world;
     Choice chosen;
@@ -153,31 +93,27 @@ void select(Context context, const Select& step, Trace& trace, Untidy& untidy) {
     context.findings.note(
         Severity::notice, "",
         fmt::format("the selection keeps {} of {}", grouped(kept), counted(chosen.size(), "location")));
-    std::erase_if(trace.streams, [&](const Stream& stream) { return chosen.at(stream.location.id) == 0; });
+    const Choice torn = world.broadcast(world.is_root() ? torn_processes(chosen, trace.definitions) : Choice());
+    const auto is_dropped = [&](const Stream& stream) { return chosen.at(stream.location.id) == 0; };
+    std::erase_if(trace.streams, [&](const Stream& stream) {
+        return is_dropped(stream) && (torn.empty() || torn[stream.location.id] == 0);
+    });
     const auto roster =
         std::make_shared<const Roster>(world.broadcast(world.is_root() ? Roster(chosen, trace.definitions) : Roster()));
 
-    auto verdicts = std::make_shared<Verdicts>();
-    Sightings sightings;
-    EventTypes lost = roster->torn();
-    Pass pass = world.pass();
-    for (const Stream& stream : trace.streams) {
-        verdicts->add(stream.location, [&](Verdicts::Track track) {
-            PeerSurvey survey(*roster, stream.location, track, sightings, lost);
-            stream.events->read(survey, pass);
-            return survey.events();
-        });
-    }
-    correct_completeness(world, lost, trace.anchor);
-    drop_condemned(world, trace, std::move(verdicts), "events whose peer is not selected, dropped",
-                   [roster](Ref<Location> location, Event& event) { roster->shift(location, event); });
-    analysis::Usage used = sightings.sure;
-    used.add(sightings.doubtful);
+    auto marks = std::make_shared<Marks>(world);
+    UsageBounds usage;
+    correct_completeness(world, mark_orphans(world, trace, *roster, torn, *marks, usage), trace.anchor);
+    std::erase_if(trace.streams, is_dropped);
+    drop_marked(world, trace, std::move(marks), "events whose peer is not selected, dropped",
+                [roster](Ref<Location> location, Event& event) { roster->shift(location, event); });
+    analysis::Usage used = usage.sure;
+    used.add(usage.doubtful);
     used = analysis::unite(world, std::move(used));
     renumber_streams(world, trace, world.is_root() ? drop_locations(chosen, trace.definitions) : Renumbering(), used);
-    sightings.sure.clear(Kind::location);
-    sightings.doubtful.clear(Kind::location);
-    untidy.events_changed(Sweep::and_places, std::move(sightings));
+    usage.sure.clear(Kind::location);
+    usage.doubtful.clear(Kind::location);
+    cleanup.events_changed(Sweep::and_places, std::move(usage));
 }
 
 } // namespace froom::operators

@@ -1,0 +1,49 @@
+#include "operators/edits/marks.hpp"
+
+namespace froom::operators {
+namespace {
+
+constexpr std::size_t mark_memory = std::size_t{2} << 20U;
+
+} // namespace
+
+Marks::Marks(parallel::World& world)
+    : world_(world), far_(std::in_place, world, mark_memory), conditions_(std::in_place, world, mark_memory) {}
+
+Marks::Track Marks::begin(Ref<Location> location) {
+    first_words_[location] = used_words_;
+    current_ = static_cast<std::uint32_t>(location.id);
+    return current_track_ = of(location);
+}
+
+void Marks::end(std::uint64_t events) {
+    used_words_ += events / 64 + 1;
+    current_ = undefined32;
+}
+
+void Marks::mark_if(const EventPlace& leader, const EventPlace& follower, bool unless) {
+    conditions_->add(leader.reader, {leader, follower, unless});
+}
+
+void Marks::take_far_marks() {
+    far_->deliver();
+    while (const auto place = far_->next()) {
+        of(place->on()).mark(place->position);
+    }
+}
+
+void Marks::settle() {
+    take_far_marks();
+    far_.emplace(world_, mark_memory);
+    conditions_->deliver();
+    while (const auto condition = conditions_->next()) {
+        if (of(condition->leader.on()).has(condition->leader.position) != condition->unless) {
+            mark(condition->follower);
+        }
+    }
+    take_far_marks();
+    far_.reset();
+    conditions_.reset();
+}
+
+} // namespace froom::operators
