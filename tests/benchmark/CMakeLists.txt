@@ -8,3 +8,8 @@ foreach(program froom-generate froom-plain-loop)
     # A baseline built without optimisation would flatter every ratio.
     target_compile_options(${program} PRIVATE -O2)
 endforeach()
+
+add_library(froom-slow-files MODULE slow_files.cpp)
+target_link_libraries(froom-slow-files PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(froom-slow-files PROPERTIES CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY
+                                                                                ${PROJECT_BINARY_DIR}/lib)
