@@ -5,9 +5,9 @@ add_executable(froom-plain-loop plain_loop.cpp)
 
 foreach(program froom-generate froom-plain-loop)
     target_link_libraries(${program} PRIVATE OTF2::OTF2 fmt::fmt)
-    # A baseline built without optimisation would flatter every ratio.
-    target_compile_options(${program} PRIVATE -O2)
 endforeach()
+# A baseline built without optimisation would flatter every ratio.
+target_compile_options(froom-plain-loop PRIVATE -O2)
 
 add_library(froom-slow-files MODULE slow_files.cpp)
 target_link_libraries(froom-slow-files PRIVATE ${CMAKE_DL_LIBS})

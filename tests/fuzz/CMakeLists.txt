@@ -1,8 +1,12 @@
-# Each NAME_fuzz.cpp is a libFuzzer target, which scripts/fuzz builds and runs. Other builds only compile them.
-option(FROOM_FUZZ "Link the fuzz targets with libFuzzer; the preset 'fuzz' sets the compiler and its flags" OFF)
+# Each NAME_fuzz.cpp is a libFuzzer target, which scripts/fuzz runs.
+option(FROOM_FUZZ "Link the fuzz targets with libFuzzer, which needs clang; otherwise they are only compiled" OFF)
+if(NOT FROOM_FUZZ AND NOT FROOM_UNIT_TESTS)
+    return()
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *_fuzz.cpp)
 add_custom_target(fuzzers)
+set(guided_layers froom_model froom_io)
 foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)
     if(FROOM_FUZZ)
@@ -10,14 +14,20 @@ foreach(source IN LISTS sources)
         target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     else()
         add_library(${name} OBJECT ${source})
-        target_compile_options(${name} PRIVATE ${test_optimisation})
+        target_compile_options(${name} PRIVATE ${test_flags})
     endif()
     add_dependencies(fuzzers ${name})
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_link_libraries(${name} PRIVATE froom_internal)
 
-    # Instrumented code is slow to build, so a target links only the layers that its own file includes from.
-    file(STRINGS ${source} layers REGEX "^#include \"(otf2|sources|parallel|clock)/")
+    file(STRINGS ${source} layers REGEX "^#include \"[a-z0-9]+/")
     list(TRANSFORM layers REPLACE "^#include \"([a-z0-9]+)/.*" "froom_\\1")
-    list(REMOVE_DUPLICATES layers)
-    target_link_libraries(${name} PRIVATE ${layers} froom_model froom_io)
+    list(APPEND guided_layers ${name} ${layers})
+endforeach()
+
+# The counters that guide libFuzzer slow the compiler, so only the layers that a target includes from get them.
+foreach(layer IN LISTS guided_layers)
+    if(FROOM_FUZZ AND TARGET ${layer})
+        target_compile_options(${layer} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+    endif()
 endforeach()

@@ -35,7 +35,8 @@ Outcome froom_mpi(const std::vector<std::string>& arguments, int ranks) {
                                    "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
                                    "ASAN_OPTIONS=detect_leaks=0", FROOM_MPIEXEC, "-n", std::to_string(ranks)});
     }
-    words.emplace_back(FROOM_PROGRAM);
+    const char* other_build = std::getenv("FROOM");
+    words.emplace_back(other_build != nullptr ? other_build : FROOM_PROGRAM);
     words.insert(words.end(), arguments.begin(), arguments.end());
     const bool is_command = arguments.size() > 1 && arguments.front() != "help";
     if (is_command && processes == (ranks == 0) && std::count(arguments.begin(), arguments.end(), "--threads") == 0) {
