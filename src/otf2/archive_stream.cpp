@@ -1,5 +1,6 @@
 #include "otf2/archive_stream.hpp"
 
+#include "model/call_stack.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "otf2/fused_copy.hpp"
@@ -10,41 +11,40 @@
 namespace froom::otf2 {
 namespace {
 
-/// Follows the open regions, so that they can be closed where a stream breaks off.
+/// Follows the open calls, so that they can be closed where a stream breaks off.
 class RegionCloser final : public EventSink {
 public:
     explicit RegionCloser(EventSink& next) : next_(next) {}
 
     void put(Event& event) override {
-        if (event.type == EventType::Enter || event.type == EventType::CallingContextEnter) {
-            open_.emplace_back(event.type == EventType::Enter ? EventType::Leave : EventType::CallingContextLeave,
-                               event.fields[0]);
-        } else if ((event.type == EventType::Leave || event.type == EventType::CallingContextLeave) && !open_.empty()) {
-            open_.pop_back();
-        }
-        time_ = event.time;
-        ++events_;
+        stack_.add(event, place_, deaf_);
+        ++place_.position;
         next_.put(event);
+    }
+    void put_run(std::span<RegionEvent> run) override {
+        stack_.add(run, place_, deaf_);
+        place_.position += run.size();
+        next_.put_run(run);
     }
     [[nodiscard]] bool satisfied() const override { return next_.satisfied(); }
 
     /// Returns what was done, as a sentence.
     std::string close_all() {
-        std::string told = events_ == 0 ? "The location is kept, without events."
-                                        : fmt::format("Kept the {} before the damage, and closed {} there.",
-                                                      counted(events_, "event"), counted(open_.size(), "open region"));
-        for (; !open_.empty(); open_.pop_back()) {
-            Event leave(open_.back().first, time_, {open_.back().second});
-            next_.put(leave);
+        for (auto& [opener, closer] : stack_.closers(stack_.now())) {
+            next_.put(closer);
         }
-        return told;
+        return place_.position == 0
+                   ? "The location is kept, without events."
+                   : fmt::format("Kept the {} before the damage, and closed {} there.",
+                                 counted(place_.position, "event"), counted(stack_.depth(), "open region"));
     }
 
 private:
     EventSink& next_;
-    std::vector<std::pair<EventType, std::uint64_t>> open_;
-    Ticks time_ = 0;
-    std::uint64_t events_ = 0;
+    ContextTree no_contexts_; // a stream has no definitions, so any CallingContextLeave ends the innermost context
+    CallStack stack_{no_contexts_};
+    CallListener deaf_;
+    EventPlace place_;
 };
 
 /// Runs `work`, and then `after`, also if `work` meets damage.
