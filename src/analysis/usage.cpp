@@ -36,13 +36,21 @@ bool Usage::includes(const Usage& other) const {
     return true;
 }
 
-Usage survey_usage(parallel::World& world, const Trace& trace) {
-    Usage usage;
+Usage survey_usage(parallel::World& world, const Trace& trace, bool beginnings_only) {
+    struct Collector final : EventSink {
+        void put(Event& event) override { usage.add(event); }
+        void put_run(std::span<RegionEvent> run) override { usage.add(run); }
+        [[nodiscard]] bool satisfied() const override { return is_hasty; }
+        Usage usage;
+        bool is_hasty = false;
+    } collector;
+    collector.is_hasty = beginnings_only;
     Pass pass = world.pass();
     for (const Stream& stream : trace.streams) {
-        for_each_event(*stream.events, pass, [&](Event& event) { usage.add(event); });
+        stream.events->read(collector, pass);
+        pass.advance(0);
     }
-    return usage;
+    return std::move(collector.usage);
 }
 
 Usage unite(parallel::World& world, Usage usage) {

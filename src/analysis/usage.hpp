@@ -62,8 +62,8 @@ private:
     std::array<std::vector<Mark>, all_kinds> marks_;
 };
 
-/// What the events on this rank refer to. It reads them all.
-Usage survey_usage(parallel::World& world, const Trace& trace);
+/// What the events on this rank refer to. It reads them all, or the first few of each location.
+Usage survey_usage(parallel::World& world, const Trace& trace, bool beginnings_only = false);
 
 /// Collective: the union over the ranks, on the root.
 Usage unite(parallel::World& world, Usage usage);

@@ -49,6 +49,33 @@ TEST(Rename, SeesProcessesWithoutTheirLabels) {
     EXPECT_EQ(renamed.names(renamed.definitions.regions), (Lines{"operator_equal"}));
 }
 
+TEST(Rename, KeepsAnOldNameOnlyWhereAnEventOfAnArchiveUsesIt) {
+    for (const bool has_attribute : {false, true}) {
+        const Scratch scratch;
+        Sample run = with_ranks(1);
+        run.on(0).add({EventType::ProgramBegin, 0, {run.text("old_app").id}});
+        for (Ticks time = 0; time < 4000; time += 2) {
+            run.on(0).call(time, time + 1, "old_a");
+        }
+        run.on(0).call(4000, 4001, "old_app").call(4002, 4003, "old_b").call(4004, 4005, "other");
+        if (has_attribute) {
+            const auto note = run.definitions.attributes.add({run.text("note"), {}, OTF2_TYPE_STRING});
+            run.events[0].back().attributes.push_back({note, Value::of(run.text("old_b"))});
+        }
+        run.write(scratch / "in");
+        const Outcome outcome = succeed({"merge", scratch / "in", "-o", scratch / "out", "--strict", "--link-events",
+                                         "--rename", "regions:^old_.*=new"});
+        EXPECT_THAT(outcome.err, Not(HasSubstr("rewritten")));
+        const Lines lines = Sample::read(scratch / "out").lines(0);
+        EXPECT_EQ(lines.front(), "0 ProgramBegin old_app");
+        EXPECT_EQ(lines.at(4004), "4003 Leave new");
+        EXPECT_EQ(lines.back(), has_attribute ? "4005 Leave other [note=old_b]" : "4005 Leave other");
+        const std::string strings = contents(scratch / "out/traces.def");
+        EXPECT_THAT(strings, Not(HasSubstr(std::string("old_a") + '\0')));
+        EXPECT_EQ(strings.find("old_b") != std::string::npos, has_attribute);
+    }
+}
+
 TEST(Rename, SaysWhatIsWrongWithARule) {
     const Sample run = with_ranks(1);
     EXPECT_EQ(operate(run, {Rename{"hosts", "x", "y"}}).said, "warning: --rename: 'x' matches no host\n");

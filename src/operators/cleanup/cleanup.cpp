@@ -1,5 +1,6 @@
 #include "operators/cleanup/cleanup.hpp"
 
+#include "model/translation.hpp"
 #include "operators/cleanup/needed.hpp"
 #include "unify/arrange.hpp"
 #include "unify/unifier.hpp"
@@ -43,15 +44,69 @@ private:
     EventSink& next_;
 };
 
-bool moves_any(const Renumbering& renumbering, const std::optional<analysis::Usage>& used) {
+/// Whether `test(id, new_id)` holds for any id that events may use.
+template <class Test>
+bool any_used(const Renumbering& renumbering, const std::optional<analysis::Usage>& used, Test test) {
     for (std::size_t kind = 0; kind < event_kinds; ++kind) {
         for (std::size_t id = 0; id < renumbering.ids[kind].size(); ++id) {
-            if (renumbering.ids[kind][id] != id && (!used || used->has(static_cast<Kind>(kind), id))) {
+            if (test(id, renumbering.ids[kind][id]) && (!used || used->has(static_cast<Kind>(kind), id))) {
                 return true;
             }
         }
     }
     return false;
+}
+
+std::shared_ptr<const Translation> followed_by(Translation translation, const Renumbering& renumbering) {
+    for (std::size_t kind = 0; kind < event_kinds; ++kind) {
+        std::vector<std::uint64_t> keys;
+        std::vector<std::uint32_t> values;
+        translation.ids[kind].for_each([&](std::uint64_t from, std::uint64_t to) {
+            keys.push_back(from);
+            values.push_back(static_cast<std::uint32_t>(renumbering(static_cast<Kind>(kind), to)));
+        });
+        translation.ids[kind] = IdMap(keys, std::move(values));
+    }
+    return std::make_shared<const Translation>(std::move(translation));
+}
+
+/// A translation costs nothing more for it, but cannot drop attributes as the stage does.
+void renumber_events(Trace& trace, const std::shared_ptr<const Renumbering>& renumbering, bool by_translation) {
+    std::map<std::shared_ptr<const Translation>, std::shared_ptr<const Translation>> composed;
+    const Retranslate compose = [&](const std::shared_ptr<const Translation>& old) {
+        auto& known = composed[old];
+        return known ? known : known = followed_by(*old, *renumbering);
+    };
+    const MakeStage stage = [renumbering](EventSink& next, Findings&) {
+        return std::make_unique<RenumberingStage>(*renumbering, next);
+    };
+    for (Stream& stream : trace.streams) {
+        auto changed = by_translation ? stream.events->retranslated(compose) : nullptr;
+        stream.events = changed ? std::move(changed) : through(stream.events, stage);
+    }
+}
+
+/// Collective. Beyond a location's ProgramBegin, only a parameter or an attribute lets an event name a string.
+bool names_strings_only_at_first(parallel::World& world, const Trace& trace) {
+    const Definitions& definitions = trace.definitions;
+    const auto is_text = [](const Attribute& attribute) { return attribute.type == OTF2_TYPE_STRING; };
+    const auto is_changed = [](const Stream& stream) { return stream.events->stored() == nullptr; };
+    return !world.any(definitions.parameters.size() != 0 ||
+                      std::any_of(definitions.attributes.begin(), definitions.attributes.end(), is_text) ||
+                      std::any_of(trace.streams.begin(), trace.streams.end(), is_changed));
+}
+
+analysis::Usage all_but(const analysis::Usage& excepted, const Definitions& definitions) {
+    analysis::Usage usage;
+    for (std::size_t index = 0; index < event_kinds; ++index) {
+        const auto kind = static_cast<Kind>(index);
+        for (std::size_t id = definitions.count(kind); id-- != 0;) {
+            if (!excepted.has(kind, id)) {
+                usage.add(kind, id);
+            }
+        }
+    }
+    return usage;
 }
 
 /// Collective: on the root, what the events refer to. A doubt that matters costs one more reading.
@@ -64,7 +119,12 @@ analysis::Usage usage_of_events(parallel::World& world, Trace& trace, Cleanup& c
             return sure;
         }
     }
-    return analysis::unite(world, analysis::survey_usage(world, trace));
+    const bool spares_reading = cleanup.sweep == Sweep::strings && names_strings_only_at_first(world, trace);
+    analysis::Usage usage = analysis::unite(world, analysis::survey_usage(world, trace, spares_reading));
+    if (spares_reading) {
+        usage.add(all_but(cleanup.old_names, trace.definitions));
+    }
+    return usage;
 }
 
 } // namespace
@@ -90,7 +150,9 @@ void clean_up(parallel::World& world, Trace& trace, Cleanup cleanup) {
 
 void renumber_streams(parallel::World& world, Trace& trace, Renumbering renumbering,
                       const std::optional<analysis::Usage>& used) {
-    const bool changes_events = world.any(world.is_root() && moves_any(renumbering, used));
+    const bool changes_events = world.any(world.is_root() && any_used(renumbering, used, std::not_equal_to<>()));
+    const auto is_lost = [](std::size_t /*id*/, std::uint32_t new_id) { return new_id == undefined32; };
+    const bool loses_any = world.any(world.is_root() && any_used(renumbering, used, is_lost));
     for (std::size_t kind = 0; kind < all_kinds; ++kind) {
         if (kind >= event_kinds || (!changes_events && kind != index_of(Kind::location))) {
             renumbering.ids[kind].clear();
@@ -98,9 +160,7 @@ void renumber_streams(parallel::World& world, Trace& trace, Renumbering renumber
     }
     const auto shared = std::make_shared<const Renumbering>(world.broadcast(std::move(renumbering)));
     if (changes_events) {
-        trace.add_stage([shared](const Stream&, EventSink& next, Findings&) {
-            return std::make_unique<RenumberingStage>(*shared, next);
-        });
+        renumber_events(trace, shared, !loses_any);
     }
     for (Stream& stream : trace.streams) {
         stream.location = (*shared)(stream.location);

@@ -25,6 +25,8 @@ struct Cleanup {
     Sweep sweep = Sweep::nothing;
     /// Of the events as they now are. Without it, `clean_up` has to read them.
     std::optional<UsageBounds> usage;
+    /// The strings that definitions have given up for others.
+    analysis::Usage old_names;
 
     void widen(Sweep wanted) {
         edited = true;

@@ -91,7 +91,7 @@ public:
     }
 
     /// Returns whether the pattern matched any name.
-    bool apply(Strings& strings, const Names& names, bool with_labels) const {
+    bool apply(Strings& strings, const Names& names, bool with_labels, analysis::Usage& old_names) const {
         bool matched = false;
         for (const Name& name : names) {
             const std::string old(strings[*name.text]);
@@ -99,9 +99,9 @@ public:
             if (std::string text = old.substr(kept); RE2::GlobalReplace(&text, pattern_, replacement_) != 0) {
                 matched = true;
                 text.insert(0, old, 0, kept);
-                *name.text = strings.intern(text);
+                old_names.add(Kind::string, std::exchange(*name.text, strings.intern(text)).id);
                 if (name.twin != nullptr && text != old) {
-                    *name.twin = *name.text;
+                    old_names.add(Kind::string, std::exchange(*name.twin, *name.text).id);
                 }
             }
         }
@@ -128,7 +128,8 @@ void rename(Context context, const Rename& step, Trace& trace, Cleanup& cleanup)
         const renaming::Replacer replacer(step);
         const renaming::Names names = subject.names(trace);
         Strings& strings = trace.definitions.strings;
-        matched = replacer.apply(strings, names, false) || replacer.apply(strings, names, true);
+        matched = replacer.apply(strings, names, false, cleanup.old_names) ||
+                  replacer.apply(strings, names, true, cleanup.old_names);
         if (!matched) {
             context.findings.note(Severity::warning, "",
                                   fmt::format("--rename: '{}' matches no {}", step.pattern, subject.singular));
