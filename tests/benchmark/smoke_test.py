@@ -55,7 +55,7 @@ class Benchmark(unittest.TestCase):
             [sys.executable, DRIVER, "--build", BUILD, "--mpiexec", os.environ["FROOM_MPIEXEC"], "--work", self.work,
              "--scale=0.002", "--repeats=1", "--ranks", "3", "--each-rank"], text=True)
         rows = [len(re.findall(r"^\| ", table, re.MULTILINE)) - 1 for table in printed.split("###")[1:]]
-        self.assertEqual(len(rows), 9, printed)
+        self.assertEqual(len(rows), 10, printed)
         self.assertGreaterEqual(min(rows), 2, printed)
         for command in "verify", "report -o report.html", "export -o events.h5":
             self.assertIn(f"| `{command}` |", printed)
