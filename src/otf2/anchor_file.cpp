@@ -51,6 +51,7 @@ void decode_properties(Cursor& in, Anchor& anchor) {
 void decode_anchor(Cursor in, AnchorFile& file) {
     constexpr std::uint8_t last_anchor_format = 3; // later ones only append
     constexpr std::uint8_t last_trace_format = 2;
+    constexpr std::uint8_t zlib_compression = 2; // libotf2 has deprecated its name
     const std::uint8_t mark = in.byte();
     const std::uint8_t order = in.byte();
     in.need(sizeof "OTF2");
@@ -69,7 +70,7 @@ void decode_anchor(Cursor in, AnchorFile& file) {
     const std::uint8_t substrate = in.byte();
     const std::uint8_t compression = in.byte();
     if ((substrate != OTF2_SUBSTRATE_POSIX && substrate != OTF2_SUBSTRATE_SION) ||
-        (compression != OTF2_COMPRESSION_NONE && compression != OTF2_COMPRESSION_ZLIB)) {
+        (compression != OTF2_COMPRESSION_NONE && compression != zlib_compression)) {
         Cursor::reject("its files are stored in an unknown way");
     }
     file.layout.plain_files = substrate == OTF2_SUBSTRATE_POSIX;

@@ -70,7 +70,8 @@ int main(int /*count*/, char** arguments) {
         froom::Transform{"rename", [](const froom::transform::Location&) { return std::make_unique<Renamer>(); }});
     const auto [text, incomplete] = froom::run(ranks, job);
 
-    const froom::Job extraction{.inputs = {{out + "/merged"}}, .outputs = {{out + "/page", froom::Output::Kind::report}}};
+    const froom::Job extraction{.inputs = {{out + "/merged"}},
+                                .outputs = {{out + "/page", froom::Output::Kind::report}}};
     std::cout << froom::version() << '\n'
               << text << froom::extract(ranks, extraction).text << froom::describe(ranks, extraction, false).text
               << froom::verify(ranks, out + "/merged", false, true).text;

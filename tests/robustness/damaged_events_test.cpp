@@ -85,8 +85,8 @@ TEST_P(DamagedEvents, ASalvageClosesWhatIsOpenWhateverLeavesWereStray) {
     run.on(0).enter(1, "main").enter(2, "solve").leave(3, "never entered").enter(4, "lost");
     write(run);
     std::filesystem::resize_file(file("traces/0.evt"), contents(file("traces/0.evt")).size() - end_of_file.size() - 1);
-    EXPECT_THAT(salvaged().lines(0), ElementsAre("1 Enter main", "2 Enter solve", "3 Leave never entered",
-                                                 "3 Leave solve", "3 Leave main"));
+    EXPECT_THAT(salvaged().lines(0),
+                ElementsAre("1 Enter main", "2 Enter solve", "3 Leave never entered", "3 Leave solve", "3 Leave main"));
     EXPECT_THAT(said, HasSubstr("closed 2 open regions"));
 }
 

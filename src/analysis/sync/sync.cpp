@@ -4,7 +4,6 @@
 
 namespace froom::analysis {
 namespace synchronising {
-namespace {
 
 constexpr std::size_t message_memory = std::size_t{8} << 20U;
 constexpr std::size_t part_memory = std::size_t{4} << 20U;
@@ -49,7 +48,6 @@ struct NumberedPart {
     }
 };
 
-} // namespace
 } // namespace synchronising
 
 class Sync::State {
