@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <iostream>
 #include <list>
 #include <optional>
 #include <sstream>
+#include <utility>
 
 namespace froom::app {
 namespace {
@@ -213,7 +215,16 @@ Job Invocation::parse_job(Syntax syntax) const {
         const std::vector<Input> listed = read_input_list(ranks, list);
         job.inputs.insert(job.inputs.end(), listed.begin(), listed.end());
     }
+    job.read_from = lists;
     return job;
+}
+
+Result Invocation::announce(const Job& job, Result result) const {
+    if (!job.dry_run && ranks.is_root() && !(std::cout << std::exchange(result.text, "") << std::flush)) {
+        std::cout.clear();
+        std::cerr << "froom-mpi: warning: cannot write to standard output; the outputs are complete.\n";
+    }
+    return result;
 }
 
 std::string only_argument(const Texts& arguments, const std::string& what) {

@@ -27,6 +27,9 @@ struct Invocation {
     /// For a command that works on a merged trace. Beyond `syntax`, it takes inputs and all that says how they are
     /// read, merged, aligned and changed.
     [[nodiscard]] Job parse_job(Syntax syntax) const;
+    /// Prints the lines that close a job, and returns the result without them. Once the outputs are in place, a
+    /// failure to say so is only a warning.
+    [[nodiscard]] Result announce(const Job& job, Result result) const;
 
     Ranks& ranks;
     std::vector<std::string> arguments;

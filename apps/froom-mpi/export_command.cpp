@@ -5,7 +5,6 @@
 namespace froom::app {
 
 Result export_command(const Invocation& invocation) {
-    Job job;
     Output output{.kind = Output::Kind::data};
     const auto add_tables = [&](const std::string& list) {
         std::istringstream names(list + ",");
@@ -13,7 +12,7 @@ Result export_command(const Invocation& invocation) {
             output.tables.push_back(name);
         }
     };
-    const Syntax syntax{"Usage: froom-mpi export ARCHIVE -o FILE [options]\n\n"
+    const Syntax syntax{"Usage: froom-mpi export [LABEL=]INPUT... -o FILE [options]\n\n"
                         "Writes a trace's data for other tools.\n"
                         "  FILE.h5         all tables, as HDF5\n"
                         "  FILE.csv        one table; by default, the profile\n"
@@ -22,13 +21,13 @@ Result export_command(const Invocation& invocation) {
                          {"tables", options::Parsed{add_tables}, "NAME,...",
                           "the tables to write: locations, regions, communicators, metrics, calls, messages, samples, "
                           "profile, matrix"}},
-                        {Group::conduct}};
-    job.inputs.push_back(parse_input(only_argument(invocation.parse(job, syntax), "ARCHIVE")));
+                        {"force", "dry-run", "summary"}};
+    Job job = invocation.parse_job(syntax);
     if (output.path.empty()) {
         throw UsageError("name the file to write with -o FILE.h5, FILE.csv, FILE.json or FILE.json.gz.");
     }
     job.outputs.push_back(output);
-    return extract(invocation.ranks, job);
+    return invocation.announce(job, export_job(invocation.ranks, job));
 }
 
 } // namespace froom::app

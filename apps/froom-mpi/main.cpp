@@ -23,8 +23,8 @@ constexpr std::array commands{
     Command{"run", "run a pipeline file", run_command},
     Command{"info", "describe inputs", info_command},
     Command{"verify", "check that an archive is sound", verify_command},
-    Command{"export", "write an archive's data as HDF5, CSV or Chrome JSON", export_command},
-    Command{"report", "draw an archive on one HTML page", report_command},
+    Command{"export", "write the inputs' data as HDF5, CSV or Chrome JSON", export_command},
+    Command{"report", "draw the inputs on one HTML page", report_command},
 };
 
 std::string overview() {
@@ -74,7 +74,7 @@ int report(const std::exception& error, bool speaks, int exit_code = failed) {
 int run_on(Ranks& ranks, const std::vector<std::string>& arguments) {
     try {
         const Result result = dispatch(ranks, arguments);
-        if (ranks.is_root() && !(std::cout << result.text << std::flush)) {
+        if (ranks.is_root() && !result.text.empty() && !(std::cout << result.text << std::flush)) {
             throw Error("cannot write to standard output.");
         }
         return result.incomplete ? incomplete : done;

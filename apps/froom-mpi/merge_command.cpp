@@ -10,8 +10,8 @@ Result merge_command(const Invocation& invocation) {
     bool print_pipeline = false;
     Job job = invocation.parse_job(
         {"Usage: froom-mpi merge [LABEL=]INPUT... -o DIR [options]\n\n"
-         "Merges the inputs into DIR/traces.otf2. An input is an OTF2 anchor, a folder with one or with\n"
-         "archives beneath it, a Chrome trace, a Spark event log, a Paje trace or a file of metrics.\n\n"
+         "Merges the inputs into DIR/traces.otf2. An input is an OTF2 anchor, a Chrome trace, a Spark\n"
+         "event log, a Paje trace, a file of metrics, or a folder with archives or logs beneath it.\n\n"
          "  mpirun -n 4 froom-mpi merge run1 run2 run3 -o merged\n"
          "  froom-mpi merge old=scorep-a new=scorep-b --align region:MPI_Init --dry-run\n",
          {{"output,o", &archive.path, "DIR", "the folder to write; it must be absent or empty"},
@@ -23,7 +23,7 @@ Result merge_command(const Invocation& invocation) {
             job.outputs.push_back(output);
         }
     }
-    return print_pipeline ? Result{pipeline_text(job)} : run(invocation.ranks, job);
+    return print_pipeline ? Result{pipeline_text(job)} : invocation.announce(job, run(invocation.ranks, job));
 }
 
 } // namespace froom::app

@@ -12,7 +12,7 @@ Result run_command(const Invocation& invocation) {
     Job job;
     job = read_pipeline(invocation.ranks, only_argument(invocation.parse(job, syntax), "pipeline file"));
     invocation.parse(job, syntax);
-    return run(invocation.ranks, job);
+    return invocation.announce(job, run(invocation.ranks, job));
 }
 
 } // namespace froom::app

@@ -22,8 +22,12 @@ struct Result {
 /// Merges the inputs, applies the steps and writes the outputs.
 FROOM_API Result run(const Ranks& ranks, const Job& job);
 
-/// Writes data or a report from one input as it is, with its own location ids and labels. Of the job's members, it
-/// uses `inputs`, `outputs`, `timezone`, `sources`, `salvage`, `strict`, `sync` and `quiet`.
+/// Like `run`, for a job that writes only data and reports. A single input that the job does not change keeps its own
+/// location ids and labels.
+FROOM_API Result export_job(const Ranks& ranks, const Job& job);
+
+/// Like `export_job`, but uses only `inputs`, `outputs`, `timezone`, `sources`, `salvage`, `strict`, `force`, `sync`,
+/// `quiet` and `read_from`.
 FROOM_API Result extract(const Ranks& ranks, const Job& job);
 
 /// Describes each input of the job, as text or as JSON.

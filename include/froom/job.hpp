@@ -52,7 +52,7 @@ struct Job {
 
     Matching match = Matching::stable;
     Worlds world = Worlds::apart;
-    /// "auto", "wall", "raw", "start", "mtime", "messages" or "region:NAME".
+    /// "auto", "wall", "raw", "start", "mtime", "messages" or "region:GLOB".
     std::string align = "auto";
     /// Origins and shifts by label. They also reach the archives found beneath a folder.
     std::map<std::string, std::string> origins;
@@ -72,6 +72,8 @@ struct Job {
     bool quiet = false;
     /// If set, a JSON summary is written there.
     std::string summary;
+    /// The pipeline file and the lists that the job was read from. Like inputs, they are never overwritten.
+    std::vector<std::string> read_from;
 };
 
 } // namespace froom

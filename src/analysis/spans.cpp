@@ -1,5 +1,7 @@
 #include "analysis/spans.hpp"
 
+#include "model/patterns.hpp"
+
 namespace froom::analysis {
 namespace {
 
@@ -23,17 +25,25 @@ std::vector<std::optional<Ticks>> earliest_by_input(parallel::World& world, cons
     });
 }
 
-/// The ids of the regions with a name, and of the calling contexts over them, both ascending.
+/// The ids of the regions that match a glob, and of the calling contexts over them, both ascending.
 struct Named {
     std::vector<Ref<Region>> regions;
     std::vector<Ref<CallingContext>> contexts;
     FROOM_FIELDS(regions, contexts)
 
     Named() = default;
-    Named(const Definitions& definitions, const std::string& name) {
+    Named(const Definitions& definitions, const std::string& glob) {
+        // A name such as "f(char*)" means itself, if a region has it.
+        const Strings& strings = definitions.strings;
+        const auto is_named = [&](const Region& region) {
+            return strings[region.name] == glob || strings[region.canonical_name] == glob;
+        };
+        const bool is_name = std::any_of(definitions.regions.begin(), definitions.regions.end(), is_named);
+        Globs globs({glob});
         for (std::size_t id = 0; id < definitions.regions.size(); ++id) {
             const Region& region = definitions.regions.rows[id];
-            if (definitions.strings[region.name] == name || definitions.strings[region.canonical_name] == name) {
+            if (is_name ? is_named(region)
+                        : globs.match(strings[region.name]) || globs.match(strings[region.canonical_name])) {
                 regions.emplace_back(id);
             }
         }
@@ -82,8 +92,21 @@ std::vector<std::optional<Ticks>> starts_by_input(parallel::World& world, const 
                              [](const Stream& stream, Pass& pass) { return stream.events->first_time(pass); });
 }
 
+std::vector<std::uint8_t> has_events_by_input(parallel::World& world, const Trace& trace) {
+    constexpr std::uint64_t most_bytes_of_framing = 32;
+    std::vector<bool> settled(trace.labels.size());
+    const auto times = earliest_by_input(world, trace, [&](const Stream& stream, Pass& pass) {
+        auto known = settled[index_of(stream.input)];
+        known = known || stream.bytes > most_bytes_of_framing || stream.events->first_time(pass).has_value();
+        return known ? std::optional<Ticks>(0) : std::nullopt;
+    });
+    std::vector<std::uint8_t> found(times.size());
+    std::transform(times.begin(), times.end(), found.begin(), [](const auto& time) { return time ? 1 : 0; });
+    return found;
+}
+
 std::vector<std::optional<Ticks>> first_leaves_by_input(parallel::World& world, const Trace& trace,
-                                                        const std::string& region_name) {
+                                                        const std::string& glob) {
     struct FirstLeave final : EventSink {
         explicit FirstLeave(const Named& wanted) : named(wanted) {}
         void put(Event& event) override { time = !time && named.is_left_by(event) ? event.time : time; }
@@ -91,7 +114,7 @@ std::vector<std::optional<Ticks>> first_leaves_by_input(parallel::World& world, 
         const Named& named;
         std::optional<Ticks> time;
     };
-    const Named named = world.broadcast(Named(trace.definitions, region_name));
+    const Named named = world.broadcast(Named(trace.definitions, glob));
     return earliest_by_input(world, trace, [&](const Stream& stream, Pass& pass) {
         FirstLeave sink(named);
         if (!named.regions.empty()) {

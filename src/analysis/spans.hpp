@@ -14,8 +14,11 @@ Span span_of(parallel::World& world, const Trace& trace);
 /// Collective: the time of each input's first event, on every rank. It is cheaper than the extents.
 std::vector<std::optional<Ticks>> starts_by_input(parallel::World& world, const Trace& trace);
 
-/// Collective: when each input first leaves a region of this name, on every rank.
+/// Collective: whether each input has any event, on every rank. It is cheaper still.
+std::vector<std::uint8_t> has_events_by_input(parallel::World& world, const Trace& trace);
+
+/// Collective: when each input first leaves a region whose name matches the glob, on every rank.
 std::vector<std::optional<Ticks>> first_leaves_by_input(parallel::World& world, const Trace& trace,
-                                                        const std::string& region_name);
+                                                        const std::string& glob);
 
 } // namespace froom::analysis

@@ -3,6 +3,7 @@
 #include "model/error.hpp"
 #include "model/hosts.hpp"
 #include "model/text.hpp"
+#include "model/time_text.hpp"
 
 #include <array>
 
@@ -19,6 +20,10 @@ using Inputs = std::vector<InputTime>;
 template <class Test>
 bool all_inputs(const Inputs& inputs, Test test) {
     return std::all_of(inputs.begin(), inputs.end(), test);
+}
+
+bool is_shifted(const Inputs& inputs) {
+    return !all_inputs(inputs, [](const InputTime& input) { return input.shift == 0; });
 }
 
 std::uint64_t highest_rate(const Inputs& inputs) {
@@ -43,8 +48,47 @@ bool on_one_host(const Inputs& inputs) {
     const auto fullest = std::max_element(inputs.begin(), inputs.end(), [](const InputTime& a, const InputTime& b) {
         return a.host.size() < b.host.size();
     });
-    return all_inputs(
-        inputs, [&](const InputTime& input) { return !input.host.empty() && same_host(input.host, fullest->host); });
+    return all_inputs(inputs, [&](const InputTime& input) {
+        return !input.counts_from_start && !input.host.empty() && same_host(input.host, fullest->host);
+    });
+}
+
+/// Those with a say, or all if none has one.
+Inputs with_a_say(Inputs inputs) {
+    if (!all_inputs(inputs, [](const InputTime& input) { return input.is_empty; })) {
+        std::erase_if(inputs, [](const InputTime& input) { return input.is_empty; });
+    }
+    return inputs;
+}
+
+bool only_file_times_can_order(const Inputs& inputs) {
+    return inputs.size() > 1 &&
+           all_inputs(inputs, [](const InputTime& input) { return input.counts_from_start && !input.has_origin; });
+}
+
+/// Whether each run began after the one before it was written. Copies have the times of the copying, and then seem to
+/// overlap. A run takes longer to launch than `least_pause`, and a short one no longer than that to copy.
+bool file_times_show_a_sequence(Inputs inputs) {
+    constexpr Wide least_pause = 20'000'000;
+    std::sort(inputs.begin(), inputs.end(),
+              [](const InputTime& a, const InputTime& b) { return a.written < b.written; });
+    return inputs.end() == std::adjacent_find(inputs.begin(), inputs.end(), [](const auto& before, const auto& next) {
+               const Wide duration = rescale(next.last.value_or(0), next.clock.rate, nanoseconds_per_second);
+               return next.written - duration < before.written + least_pause;
+           });
+}
+
+/// An origin is the time of the global offset, which some tools leave at 0.
+void note_distant_origin(const InputTime& input, Findings& findings) {
+    constexpr double usual_seconds = 60;
+    const double gap =
+        static_cast<double>(Wide{input.first.value_or(0)} - input.clock.offset) / static_cast<double>(input.clock.rate);
+    if (input.has_origin && gap > usual_seconds) {
+        findings.note(Severity::notice, input.label,
+                      fmt::format("--origin gives the time of its global offset, and its first event comes {} after "
+                                  "that. If you meant the first event, give an origin that is {:.9f} s earlier.",
+                                  format_duration(gap), gap));
+    }
 }
 
 /// The input's tick `origin` lies at `at` on an axis that may still begin below zero.
@@ -99,9 +143,16 @@ public:
         }
         for (std::size_t at = 0; at < inputs_.size(); ++at) {
             const Placement& placement = placements_[at];
-            if (placement.position(inputs_[at].last.value_or(placement.origin), rate_) >= Wide{undefined64}) {
-                fail("{} lies beyond the range of a timestamp at {} ticks a second; try --align start.",
-                     inputs_[at].label, rate_);
+            const Wide end = placement.position(inputs_[at].last.value_or(placement.origin), rate_);
+            if (end >= Wide{undefined64}) {
+                fail("{} lies beyond the range of a timestamp at {} ticks a second; {}.", inputs_[at].label, rate_,
+                     is_shifted(inputs_) ? "choose a smaller --shift" : "try --align start");
+            }
+            if (axis.clock.realtime &&
+                *axis.clock.realtime + rescale(end - axis.clock.offset, rate_, nanoseconds_per_second) >
+                    std::numeric_limits<Nanoseconds>::max()) {
+                fail("{} would end after the year 2262, the last that a date can hold; check --shift and --origin.",
+                     inputs_[at].label);
             }
             axis.maps.emplace_back(placement.origin, static_cast<Ticks>(placement.at), placement.rate, rate_);
         }
@@ -186,7 +237,8 @@ std::string Alignment::name() const {
     return std::string(mode_names.at(static_cast<std::size_t>(mode))) + region;
 }
 
-Alignment choose(Alignment asked, const Inputs& inputs, Findings& findings) {
+Alignment choose(Alignment asked, const Inputs& all, Findings& findings) {
+    const Inputs inputs = with_a_say(all);
     const auto without =
         std::find_if(inputs.begin(), inputs.end(), [](const InputTime& input) { return !input.clock.wall_clock(); });
     if (asked.mode == Mode::wall && without != inputs.end()) {
@@ -203,6 +255,12 @@ Alignment choose(Alignment asked, const Inputs& inputs, Findings& findings) {
     if (inputs.size() == 1) {
         return {Mode::raw, ""};
     }
+    if (only_file_times_can_order(inputs) && file_times_show_a_sequence(inputs)) {
+        findings.note(Severity::notice, "",
+                      "EZTrace records no clock, so the runs are put in the order of their file times (--align mtime). "
+                      "To compare them, use --align start.");
+        return {Mode::mtime, ""};
+    }
     if (on_one_host(inputs) && rates_agree(inputs)) {
         findings.note(
             Severity::notice, "",
@@ -218,23 +276,37 @@ Alignment choose(Alignment asked, const Inputs& inputs, Findings& findings) {
     return {Mode::start, ""};
 }
 
-Needs needs(Mode mode, const Inputs& inputs) {
-    if (mode == Mode::mtime || (mode == Mode::raw && !rates_agree(inputs))) {
+Needs needs(Mode mode, const Inputs& all) {
+    const Inputs inputs = with_a_say(all);
+    if (mode == Mode::automatic) {
+        return only_file_times_can_order(inputs) ? Needs::first_and_last : Needs::nothing;
+    }
+    if (mode == Mode::mtime || (mode == Mode::raw && !rates_agree(inputs)) || is_shifted(inputs)) {
         return Needs::first_and_last;
     }
     const bool stays = (inputs.size() == 1 || mode == Mode::raw) &&
-                       all_inputs(inputs, [](const InputTime& input) { return input.shift >= 0; });
+                       all_inputs(inputs, [](const InputTime& input) { return !input.has_origin; });
     return stays ? Needs::nothing : Needs::first;
 }
 
-TimeAxis place(const Alignment& alignment, const Inputs& inputs, Findings& findings) {
+TimeAxis place(const Alignment& alignment, const Inputs& all, Findings& findings) {
+    const Inputs inputs = with_a_say(all);
     for (const InputTime& input : inputs) {
         if (alignment.mode == Mode::region && !input.landmark) {
             fail("{} never leaves a region called '{}', which --align {} needs in every input.", input.label,
                  alignment.region, alignment.name());
         }
+        note_distant_origin(input, findings);
     }
-    return Placer(alignment, inputs).finish(findings);
+    TimeAxis axis = Placer(alignment, inputs).finish(findings);
+    auto placed = axis.maps.begin();
+    std::vector<TimeMap> maps;
+    maps.reserve(all.size());
+    for (const InputTime& input : all) {
+        maps.push_back(input.is_empty && inputs.size() < all.size() ? TimeMap() : *placed++);
+    }
+    axis.maps = std::move(maps);
+    return axis;
 }
 
 void note_lonely_inputs(const std::vector<Span>& spans, const std::vector<std::string>& labels, Findings& findings) {

@@ -24,6 +24,11 @@ struct InputTime {
     std::string label;
     /// With the user's origin as its `realtime`.
     Clock clock;
+    bool has_origin = false;
+    /// Its ticks count from its own start, and not from the boot of a host.
+    bool counts_from_start = false;
+    /// Without events and markers, it has no say in the alignment.
+    bool is_empty = false;
     /// Of its first location; may be empty.
     std::string host;
     /// When its anchor was written.
@@ -41,10 +46,11 @@ struct InputTime {
 };
 
 /// Settles `automatic`, and says what that assumes. Throws if an input lacks what the mode needs.
-Alignment choose(Alignment asked, const std::vector<InputTime>& inputs, Findings& findings);
+Alignment choose(Alignment asked, const std::vector<InputTime>& all, Findings& findings);
 
 enum class Needs : std::uint8_t { nothing, first, first_and_last };
-Needs needs(Mode mode, const std::vector<InputTime>& inputs);
+/// For `automatic`, what `choose` needs.
+Needs needs(Mode mode, const std::vector<InputTime>& all);
 
 struct TimeAxis {
     /// The highest rate. `realtime`, if it is known, is that of `offset`.
@@ -52,7 +58,7 @@ struct TimeAxis {
     std::vector<TimeMap> maps;
 };
 
-TimeAxis place(const Alignment& alignment, const std::vector<InputTime>& inputs, Findings& findings);
+TimeAxis place(const Alignment& alignment, const std::vector<InputTime>& all, Findings& findings);
 
 /// Gives a notice for each input whose span on the common axis meets no other's.
 void note_lonely_inputs(const std::vector<Span>& spans, const std::vector<std::string>& labels, Findings& findings);

@@ -121,9 +121,21 @@ File File::create(std::string path, Folder* via, unsigned permissions) {
     return {descriptor, std::move(path)};
 }
 
-File File::scratch() {
+File File::discarding() {
+    const int descriptor = ::open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        fail_with_errno("open", "/dev/null");
+    }
+    return {descriptor, "/dev/null"};
+}
+
+std::string scratch_folder() {
     const char* folder = std::getenv("TMPDIR");
-    std::string path = std::string(folder != nullptr && *folder != '\0' ? folder : "/tmp") + "/froom-XXXXXX";
+    return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
+File File::scratch() {
+    std::string path = scratch_folder() + "/froom-XXXXXX";
     const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
     if (descriptor < 0) {
         fail_with_errno("create the scratch file (set TMPDIR to move it)", path);
@@ -232,14 +244,18 @@ void write_private_file(const std::string& path, std::string_view content) {
     file.close();
 }
 
+void copy_content(const File& from, File& to) {
+    std::string block(std::min<std::uint64_t>(from.size() + 1, copy_block), '\0');
+    for (std::uint64_t done = 0; const std::size_t more = from.read_at(done, block.data(), block.size());) {
+        to.write(block.data(), more);
+        done += more;
+    }
+}
+
 void copy_file(const std::string& from, const std::string& to) {
     const File source = File::open(from);
     File target = File::create(to);
-    std::string block(std::min<std::uint64_t>(source.size() + 1, copy_block), '\0');
-    for (std::uint64_t done = 0; const std::size_t more = source.read_at(done, block.data(), block.size());) {
-        target.write(block.data(), more);
-        done += more;
-    }
+    copy_content(source, target);
     target.close();
 }
 

@@ -28,6 +28,8 @@ public:
     static File create(std::string path, Folder* via = nullptr, unsigned permissions = 0666);
     /// A file without a name in $TMPDIR, for reading and writing. It vanishes with the process.
     static File scratch();
+    /// What is written to it is lost.
+    static File discarding();
     /// Takes over an open descriptor.
     File(int descriptor, std::string path);
 
@@ -79,6 +81,10 @@ enum class Shared : std::uint8_t { reflinked, hard_linked, copied };
 /// Gives `to` the content of `from` without copying, where the file system allows.
 Shared link_file(const std::string& from, const std::string& to);
 void copy_file(const std::string& from, const std::string& to);
+void copy_content(const File& from, File& to);
+
+/// $TMPDIR, or else /tmp.
+std::string scratch_folder();
 
 /// Puts everything written to the file system of `folder` on stable storage, in one call.
 void sync_file_system(const std::string& folder);

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -34,6 +35,21 @@ void remove_abandoned(const fs::path& folder, const std::string& prefix) {
 
 } // namespace
 
+void keep_permissions(const std::string& replaced, const std::string& fresh) {
+    struct stat before {};
+    struct stat now {};
+    if (::stat(replaced.c_str(), &before) == 0 && ::stat(fresh.c_str(), &now) == 0 &&
+        (now.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
+        const bool same_group = ::chown(fresh.c_str(), now.st_uid, before.st_gid) == 0;
+        ::chmod(fresh.c_str(), before.st_mode & (S_IRWXU | (same_group ? S_IRWXG : 0U) | S_IRWXO));
+    }
+}
+
+std::string hidden_name(const std::string& name) {
+    constexpr std::size_t longest = 200;
+    return name.size() <= longest ? '.' + name : fmt::format(".{:016x}", std::hash<std::string>()(name));
+}
+
 std::string unique_name() {
     std::random_device random;
     return fmt::format("{:08x}{:08x}", random(), random());
@@ -42,13 +58,10 @@ std::string unique_name() {
 PendingFile::PendingFile(std::string target) : target_(std::move(target)), lock_(-1, "") {
     const fs::path path(target_);
     const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-    if (fs::is_directory(path)) {
-        fail("cannot write {}: it is a folder.", target_);
-    }
     if (::access(folder.c_str(), W_OK) != 0) {
         fail_with_errno("write", target_);
     }
-    const std::string prefix = fmt::format(".{}.froom-", path.filename().string());
+    const std::string prefix = hidden_name(path.filename()) + ".froom-";
     remove_abandoned(folder, prefix);
     path_ = folder / (prefix + unique_name());
     lock_ = File::create(path_ + lock_suffix);
@@ -61,6 +74,7 @@ PendingFile::~PendingFile() {
 }
 
 void PendingFile::commit() {
+    keep_permissions(target_, path_);
     if (std::rename(path_.c_str(), target_.c_str()) != 0) {
         fail_with_errno("write", target_);
     }

@@ -29,6 +29,13 @@ private:
     File lock_;
 };
 
+/// Gives `fresh` the group and the permissions of the file that it is to replace, if there is one, as far as the
+/// system allows. A file that only its owner may read stays so.
+void keep_permissions(const std::string& replaced, const std::string& fresh);
+
+/// How the hidden name begins under which `name` is prepared. It leaves room for an ending, however long `name` is.
+std::string hidden_name(const std::string& name);
+
 /// Letters and digits that no other process picks.
 std::string unique_name();
 

@@ -174,11 +174,11 @@ std::string format_date(Nanoseconds wall_clock) {
 }
 
 std::string format_duration(double seconds) {
-    constexpr std::array<std::pair<double, const char*>, 5> units{
-        {{3600, "h"}, {60, "min"}, {1, "s"}, {1e-3, "ms"}, {1e-6, "us"}}};
+    constexpr std::array<std::pair<double, const char*>, 6> units{
+        {{86400, "days"}, {3600, "h"}, {60, "min"}, {1, "s"}, {1e-3, "ms"}, {1e-6, "us"}}};
     for (const auto& [size, name] : units) {
         if (std::abs(seconds) >= (size > 1 ? 2 * size : size)) {
-            return fmt::format("{:.2f} {}", seconds / size, name);
+            return fmt::format("{:.{}f} {}", seconds / size, size > 3600 ? 1 : 2, name);
         }
     }
     return seconds == 0 ? "0 s" : fmt::format("{:.0f} ns", seconds * 1e9);

@@ -37,6 +37,8 @@ struct Trace {
     std::vector<Attachment> attachments;
     /// On every rank, by InputIndex.
     std::vector<std::string> labels;
+    /// On every rank: by label, another that patterns may use for it.
+    std::map<std::string, std::string> second_labels;
     /// This rank's, by ascending location.
     std::vector<Stream> streams;
     /// Set for an archive opened as it is, whose locations users know by `Location::input_location`.

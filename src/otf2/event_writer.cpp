@@ -12,8 +12,7 @@ constexpr std::size_t usual_excess = 4096;
 
 } // namespace
 
-EventWriter::EventWriter(std::string path, std::uint64_t chunk_size, io::Folder* via)
-    : file_(io::File::create(std::move(path), via)), chunk_size_(chunk_size) {
+EventWriter::EventWriter(io::File file, std::uint64_t chunk_size) : file_(std::move(file)), chunk_size_(chunk_size) {
     buffer_.reserve(chunk_size + usual_excess);
     room_end_ = out_ = buffer_.data() + header_size;
 }
@@ -88,6 +87,7 @@ void EventWriter::flush(std::size_t size) {
     out_ = put_header(buffer_.data(), events_before_chunk_ + 1, events_);
     events_before_chunk_ = events_;
     file_.write(buffer_.data(), size);
+    bytes_ += size;
 }
 
 Extent EventWriter::finish() {

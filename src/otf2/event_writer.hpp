@@ -10,12 +10,15 @@ namespace froom::otf2 {
 /// Writes the event file of one location. The bytes depend only on the events and the chunk size.
 class EventWriter final : public EventSink {
 public:
-    EventWriter(std::string path, std::uint64_t chunk_size, io::Folder* via = nullptr);
+    EventWriter(std::string path, std::uint64_t chunk_size, io::Folder* via = nullptr)
+        : EventWriter(io::File::create(std::move(path), via), chunk_size) {}
+    EventWriter(io::File file, std::uint64_t chunk_size);
 
     void put(Event& event) override;
     void put_run(std::span<RegionEvent> run) override;
     /// Completes and closes the file, which is not whole before.
     Extent finish();
+    [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
 
     /// Where a caller may write Enter and Leave events by itself, and how many are sure to fit.
     struct Room {
@@ -41,6 +44,7 @@ private:
     std::uint8_t* out_;
     std::uint8_t* room_end_; // there is no room before the first event, which needs a timestamp whatever its time
     Ticks time_ = 0;
+    std::uint64_t bytes_ = 0;
     std::uint64_t events_ = 0;
     std::uint64_t events_before_chunk_ = 0;
     Span other_times_; // the first event's, and those of BufferFlush

@@ -9,6 +9,8 @@
 #include "sources/spark/spark_source.hpp"
 #include "sources/text_input.hpp"
 
+#include <re2/re2.h>
+
 #include <filesystem>
 
 namespace froom::sources {
@@ -75,6 +77,25 @@ void refuse_unreadable(const std::string& path, std::string head) {
 
 bool is_source_folder(const std::string& path) {
     return is_rolling_spark_log(path);
+}
+
+bool is_log(const std::string& path) {
+    // A file that is named gets the benefit of the doubt. One that is met must show what it is, since settings,
+    // results and model weights come as JSON, CSV and HDF5 too.
+    static const RE2 chrome_event(R"re("(traceEvents|ph)"\s*:)re", RE2::Latin1);
+    static const RE2 profile(R"(^[^\x89]|Steps|Tasks)", RE2::Latin1);
+    static const RE2 table_name(R"((?i)\.[ct]sv(\.(gz|zstd?))?$)", RE2::Latin1);
+    static const RE2 time_cell(R"((?i)time|date|stamp|\d:\d\d:\d\d|\b1\d{9}(\d{3})*\b)", RE2::Latin1);
+    std::string head = read_head(path);
+    if (is_certainly_metrics(head)) {
+        return RE2::PartialMatch(head, profile);
+    }
+    if (const Content content = content_of(without_byte_order_mark(head)); content != Content::other) {
+        return content != Content::chrome || RE2::PartialMatch(head, chrome_event);
+    }
+    constexpr std::size_t first_rows = 4096;
+    std::erase(head, '\0');
+    return RE2::PartialMatch(path, table_name) && RE2::PartialMatch(head.substr(0, first_rows), time_cell);
 }
 
 Trace read_source(const Request& request, Pass& pass) {

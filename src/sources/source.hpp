@@ -21,6 +21,9 @@ struct Request {
 /// Whether a folder is one input, as a rolling Spark log is.
 bool is_source_folder(const std::string& path);
 
+/// Whether a file that was met in a folder, and not named by the user, is plainly a log of a kind that we read.
+bool is_log(const std::string& path);
+
 /// Reads an input that is not OTF2, whose kind is told from its content. Not collective.
 ///
 /// The result has definitions, a clock (with `realtime` if the wall-clock time is known), `anchor.creator`, and one

@@ -42,7 +42,7 @@ TEST_F(Inputs, LabelsAreGivenOrMadeUnique) {
     make({"x/run", "y/run", "run-2", "n=4"});
     EXPECT_THAT(labels_after({scratch / "x/run/", scratch / "y/run/traces.otf2", scratch / "run-2", scratch / "n=4",
                               "mine=" + scratch / "n=4"}),
-                ElementsAre("run", "run-3", "run-2", "n=4", "mine"));
+                ElementsAre("x", "y", "run-2", "n=4", "mine"));
     EXPECT_EQ(froom_mpi({"merge", "-o", scratch / "other", "l=" + scratch / "x", "l=" + scratch / "y"}).status, 2);
 }
 

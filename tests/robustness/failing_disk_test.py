@@ -39,11 +39,10 @@ class FailingDisk(MergeCase):
 
     def test_a_failure_keeps_the_archive_that_force_would_replace(self):
         self.make_old_archive()
-        # An exchange of the two folders that fails is tried again as two moves, so only those can fail the merge.
-        for call in first_of_each_kind(needed(self.calls("--force", no_exchange=1))):
+        for call in first_of_each_kind(needed(self.calls("--force"))):
             with self.subTest(call):
                 old = self.make_old_archive()
-                self.fail_at(call, "--force", no_exchange=1)
+                self.fail_at(call, "--force")
                 self.assert_only(old)
 
     def test_a_failure_leaves_an_empty_target_empty(self):

@@ -7,8 +7,6 @@
 //   FAULT_AT      the number of the chosen call, from 0
 //   FAULT_ERRNO   the error with which it fails, or
 //   FAULT_SIGNAL  the signal that is raised before it
-//
-// With FAULT_NO_EXCHANGE=1, two folders cannot be exchanged, as on NFS and Lustre.
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -154,14 +152,6 @@ int mkdir(const char* path, mode_t mode) noexcept {
 
 int rename(const char* from, const char* to) noexcept {
     return fails("rename", to) ? -1 : FROOM_REAL(rename)(from, to);
-}
-
-int renameat2(int from_folder, const char* from, int to_folder, const char* to, unsigned flags) noexcept {
-    if (setting("FAULT_NO_EXCHANGE", 0) != 0) {
-        errno = EINVAL;
-        return -1;
-    }
-    return fails("rename", to) ? -1 : FROOM_REAL(renameat2)(from_folder, from, to_folder, to, flags);
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

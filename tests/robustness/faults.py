@@ -110,8 +110,10 @@ class MergeCase(unittest.TestCase):
         self.assertEqual(os.listdir(self.parent), [] if archive is None else ["merged"])
         if archive is not None:
             self.assert_target(archive)
+            self.assertEqual(list(self.target.glob(".*")), [])
 
     def assert_target(self, archive: dict[str, bytes]) -> None:
-        found = files_of(self.target)
+        """Beside it may lie the hidden work of a killed merge."""
+        found = {name: data for name, data in files_of(self.target).items() if not name.startswith(".froom-partial")}
         self.assertEqual(sorted(found), sorted(archive))
         self.assertEqual([name for name in found if found[name] != archive[name]], [])

@@ -1,6 +1,7 @@
 """Signals, killed ranks and rival merges never leave half an archive."""
 
 import os
+import shutil
 import signal
 import unittest
 
@@ -26,26 +27,32 @@ class Interruption(MergeCase):
                 self.succeed()
                 self.assert_only(self.whole)
 
-    def test_a_kill_under_force_leaves_the_old_archive_or_the_new(self):
+    def test_a_kill_under_force_leaves_the_old_archive_or_the_new_or_no_anchor(self):
         self.make_old_archive()
         calls = self.calls("--force")
+        moves = [call for call in calls if call.name == "rename"]
         for call in calls[first(calls, "close", "traces.otf2").number:]:
             with self.subTest(call):
                 old = self.make_old_archive()
                 self.kill_at(call, "--force")
-                self.assert_target(old if call <= first(calls, "rename") else self.whole)
+                if moves[0] < call <= moves[-1]:
+                    self.assertFalse((self.target / "traces.otf2").exists())
+                else:
+                    self.assert_target(old if call <= moves[0] else self.whole)
                 self.succeed("--force")
                 self.assert_only(self.whole)
 
-    def test_a_kill_between_two_moves_leaves_no_target(self):
-        self.make_old_archive()
-        _, move_in = (call for call in self.calls("--force", no_exchange=1) if call.name == "rename")
-        self.assert_only(self.whole)
-        self.make_old_archive()
-        self.kill_at(move_in, "--force", no_exchange=1)
-        self.assertFalse(self.target.exists())
-        self.succeed()
-        self.assert_only(self.whole)
+    def test_an_archive_that_appears_at_the_target_during_a_merge_stays(self):
+        for prepare in self.clear, self.make_old_archive:
+            with self.subTest(prepare.__name__):
+                prepare()
+                call = first(self.calls("--force"), "write", "traces.def")
+                prepare()
+                running = self.pause_at(call, "--force")
+                shutil.copytree(self.inputs / "run0", self.target, dirs_exist_ok=True)
+                foreign = {name: data for name, data in files_of(self.target).items() if not name.startswith(".")}
+                self.assert_one_error(*self.resume(running), "something else was written")
+                self.assert_only(foreign)
 
     def test_a_kill_in_an_empty_target_leaves_no_anchor_and_the_next_merge_clears_up(self):
         self.target.mkdir()

@@ -86,7 +86,8 @@ std::string path_of(const Location& location, const Trace& trace) {
                        trace.definitions.strings[location.name]);
 }
 
-/// A location also goes by the label that it had in an earlier merge, and by the name of its run.
+/// A location also goes by the label that it had in an earlier merge, by the name of its run, and by its
+/// input's second label.
 std::vector<std::string> paths_of(const Location& location, const Trace& trace, const Value& origin,
                                   const std::string& run) {
     const Strings& strings = trace.definitions.strings;
@@ -97,7 +98,8 @@ std::vector<std::string> paths_of(const Location& location, const Trace& trace, 
         process.remove_prefix(at + first.size() + 2);
     }
     std::vector<std::string> paths{path_of(location, trace)};
-    for (const std::string& name : {first, run}) {
+    const auto second = trace.second_labels.find(label);
+    for (const std::string& name : {first, run, second == trace.second_labels.end() ? label : second->second}) {
         if (name != label) {
             paths.push_back(fmt::format("{}/{}/{}", name, process, strings[location.name]));
         }

@@ -3,7 +3,7 @@
 #include "model/text.hpp"
 #include "model/time_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace froom::pipeline {
 
@@ -60,11 +60,19 @@ const char* plural_name(Kind kind) {
 
 std::string closing_text(const Account& account, const Session& session) {
     std::string text;
-    for (const auto& [output, written, description] : account.outputs) {
+    std::vector<std::string> regions;
+    std::vector<std::string> sizes;
+    // Outputs differ only by their own steps.
+    const auto mention = [](std::vector<std::string>& figures, const std::string& figure) {
+        figures.insert(figures.end(), figures.empty() || figures.back() != figure ? 1 : 0, figure);
+    };
+    for (const auto& [output, written, description, region_count] : account.outputs) {
+        mention(regions, grouped(region_count));
         if (!written) {
             text += fmt::format("Wrote {}: {}\n", output.path, description);
             continue;
         }
+        mention(sizes, format_bytes(written->bytes));
         const Extent total = total_of(written->by_input);
         text += fmt::format("Wrote {}{}traces.otf2: {}, {}, {}{}\n", output.path, output.path.ends_with('/') ? "" : "/",
                             counted(written->locations, "location"), counted(total.events, "event"),
@@ -74,16 +82,18 @@ std::string closing_text(const Account& account, const Session& session) {
             text += fmt::format("  {} linked, not rewritten\n", counted(written->linked, "event file"));
         }
     }
-    if (account.alignment.empty()) {
+    if (account.alignment.empty() || account.outputs.empty()) {
         return text;
     }
     text += fmt::format("  {} aligned by {}; {} became {}", counted(account.labels.size(), "input"), account.alignment,
-                        counted(account.definitions_in(Kind::region), "region"),
-                        grouped(account.unified[index_of(Kind::region)]));
+                        counted(account.definitions_in(Kind::region), "region"), fmt::join(regions, " and "));
     if (const std::uint64_t matches = account.region_matches + account.host_matches; matches != 0) {
         text += fmt::format(", with {} (matches.csv)", counted(matches, "inexact pair"));
     }
-    return text + fmt::format("\n  {} in {} on {}\n", format_bytes(account.bytes_in()),
+    const std::string became = !account.has_steps ? ""
+                               : sizes.empty()    ? " of input"
+                                                  : fmt::format(" of input became {}", fmt::join(sizes, " and "));
+    return text + fmt::format("\n  {}{} in {} on {}\n", format_bytes(account.bytes_in()), became,
                               format_duration(session.seconds()), session.workers());
 }
 

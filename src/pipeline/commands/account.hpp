@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/engine/open.hpp"
+#include "pipeline/engine/job_trace.hpp"
 #include "pipeline/engine/write_archive.hpp"
 
 namespace froom::pipeline {
@@ -20,20 +20,24 @@ struct OutputAccount {
     std::optional<Written> written;
     /// For the other kinds.
     std::string description;
+    std::uint64_t regions = 0;
+};
+
+/// On the root: what a dry run has counted.
+struct Preview {
+    /// After the job's steps.
+    std::vector<std::string> labels;
+    std::vector<std::uint64_t> locations_by_input;
+    Written common;
+    /// By output, after its own steps.
+    std::vector<Written> outputs;
 };
 
 /// On the root: what a job did, or would do.
-struct Account {
-    std::vector<InputFacts> inputs;
-    /// By input, and then by metric file.
-    std::vector<std::string> labels;
-    /// The events before any step, on the common axis. Known for a dry run and for a summary file.
+struct Account : Intake {
+    bool has_steps = false;
+    /// The events before the job's steps, on the common axis. Known for a summary file.
     std::vector<Extent> extents;
-    std::string alignment;
-    Clock clock;
-    std::array<std::uint64_t, all_kinds> unified{};
-    std::uint64_t region_matches = 0;
-    std::uint64_t host_matches = 0;
     std::vector<RankLoad> ranks;
     std::vector<OutputAccount> outputs;
 
@@ -52,7 +56,7 @@ const char* plural_name(Kind kind);
 
 /// The few lines that close a run.
 std::string closing_text(const Account& account, const Session& session);
-std::string dry_run_text(const Account& account, const Job& job);
+std::string dry_run_text(const Account& account, const Job& job, const Preview& preview);
 /// The text of the --summary file.
 std::string summary_json(const Account& account, const Session& session);
 

@@ -9,6 +9,7 @@
 #include "otf2/stored_events.hpp"
 #include "pipeline/commands/account.hpp"
 #include "pipeline/commands/account_json.hpp"
+#include "pipeline/engine/labels.hpp"
 
 #include <set>
 
@@ -135,7 +136,9 @@ Result describe(const Ranks& ranks, const Job& job, bool json) {
             fail<UsageError>("no input is given.");
         }
         operators::SideFiles none;
-        const auto inputs = describe_inputs(session, open_inputs(session, plain, locate_inputs(session, plain), none));
+        const std::vector<Located> located = locate_inputs(session, plain);
+        const auto inputs =
+            describe_inputs(session, open_inputs(session, with_chosen_labels(plain, located), located, none));
         for (const Description& input : json ? std::vector<Description>() : inputs) {
             result.text.append(result.text.empty() ? "" : "\n").append(as_text(input));
         }

@@ -21,40 +21,43 @@ std::string bar(const Span& span, const Span& all) {
     return '|' + cells + '|';
 }
 
-std::string time_axis(const Account& account) {
-    const Span all = total_of(account.extents).span;
-    const Clock clock = account.clock.covering(all);
+std::string time_axis(const Account& account, const Preview& preview) {
+    const Span all = total_of(preview.common.by_input).span;
+    const Clock& clock = preview.common.clock;
     std::size_t width = std::string_view("input").size();
-    for (const std::string& label : account.labels) {
+    for (const std::string& label : preview.labels) {
         width = std::max(width, label.size());
     }
-    std::string text = fmt::format("Time axis: aligned by {}, {} ticks a second, {}{}\n", account.alignment,
-                                   grouped(clock.rate), format_duration(account.seconds(all.length())),
+    std::string text = fmt::format("Time axis: aligned by {}, {} ticks a second, {}{}\n",
+                                   account.alignment.empty() ? "raw" : account.alignment, grouped(clock.rate),
+                                   format_duration(account.seconds(all.length())),
                                    clock.realtime ? " from " + format_date(*clock.realtime) : "");
     constexpr std::string_view row = "  {:<{}}  {:>9}  {:>13}  {:>10}  {:>10}  {}\n";
     text += fmt::format(row, "input", width, "locations", "events", "start", "end", "");
-    for (std::size_t input = 0; input < account.labels.size(); ++input) {
-        const auto& [events, span] = account.extents[input];
+    for (std::size_t input = 0; input < preview.labels.size(); ++input) {
+        const auto& [events, span] = preview.common.by_input[input];
         const auto when = [&, empty = span.empty()](Ticks time) {
             return empty ? "-" : format_duration(account.seconds(time - all.first));
         };
-        const std::string locations =
-            input < account.inputs.size() ? grouped(account.inputs[input].definitions[index_of(Kind::location)]) : "-";
-        text += fmt::format(row, account.labels[input], width, locations, grouped(events), when(span.first),
-                            when(span.last), bar(span, all));
+        text += fmt::format(row, preview.labels[input], width, grouped(preview.locations_by_input[input]),
+                            grouped(events), when(span.first), when(span.last), bar(span, all));
     }
     return text;
 }
 
-std::string unification(const Account& account) {
-    constexpr std::string_view row = "  {:<22} {:>11} {:>11}\n";
-    std::string text = "Definitions:\n" + fmt::format(row, "", "in", "unified");
+std::string unification(const Account& account, const Written& result) {
+    constexpr std::string_view row = "  {:<22} {:>11} {:>11}{}\n";
+    const auto after_steps = [&](const std::string& cell) {
+        return account.has_steps ? fmt::format(" {:>11}", cell) : "";
+    };
+    std::string text = "Definitions:\n" + fmt::format(row, "", "in", "unified", after_steps("out"));
     for (std::size_t index = 0; index < all_kinds; ++index) {
         const auto kind = static_cast<Kind>(index);
-        if (account.unified[index] != 0) {
+        if (account.unified[index] != 0 || result.definitions[index] != 0) {
             std::string name = plural_name(kind);
             std::replace(name.begin(), name.end(), '_', ' ');
-            text += fmt::format(row, name, grouped(account.definitions_in(kind)), grouped(account.unified[index]));
+            text += fmt::format(row, name, grouped(account.definitions_in(kind)), grouped(account.unified[index]),
+                                after_steps(grouped(result.definitions[index])));
         }
     }
     return text + fmt::format("  Matched inexactly: {}, {}\n", counted(account.region_matches, "region"),
@@ -70,19 +73,23 @@ std::string loads(const Account& account) {
     return text;
 }
 
+std::string contents_of(const Written& trace) {
+    return fmt::format("{}, {}, {}", counted(trace.locations, "location"),
+                       counted(total_of(trace.by_input).events, "event"),
+                       counted(trace.definitions[index_of(Kind::region)], "region"));
+}
+
 } // namespace
 
-std::string dry_run_text(const Account& account, const Job& job) {
-    std::string text = time_axis(account) + unification(account) + loads(account);
-    for (const Output& output : job.outputs) {
-        const bool has_steps = !job.steps.empty() || !output.steps.empty();
-        const char* remark = has_steps         ? ", before the operators"
-                             : job.link_events ? ", linked where that is possible"
-                                               : "";
+std::string dry_run_text(const Account& account, const Job& job, const Preview& preview) {
+    std::string text = time_axis(account, preview) + unification(account, preview.common) + loads(account);
+    for (std::size_t at = 0; at < job.outputs.size(); ++at) {
+        const Output& output = job.outputs[at];
+        const Written& own = preview.outputs[at];
         text += output.kind != Output::Kind::archive
-                    ? fmt::format("Would write {}\n", output.path)
-                    : fmt::format("Would write {}: about {} of events{}\n", output.path,
-                                  format_bytes(account.bytes_in()), remark);
+                    ? fmt::format("Would write {} from {}\n", output.path, contents_of(own))
+                    : fmt::format("Would write {}: about {} of events{}; {}\n", output.path, format_bytes(own.bytes),
+                                  job.link_events ? ", linked where that is possible" : "", contents_of(own));
     }
     return text + "Dry run: nothing was written.\n";
 }

@@ -4,6 +4,10 @@
 #include "sinks/export/export.hpp"
 #include "sinks/report/report.hpp"
 
+#include <re2/re2.h>
+
+#include <filesystem>
+
 namespace froom::pipeline {
 namespace {
 
@@ -14,15 +18,24 @@ std::string title_of(const Trace& trace) {
                                 : fmt::format("{} and {} more inputs", labels.at(0), labels.size() - 1);
 }
 
+/// The name gives an export's format. A stream, such as /dev/stdout, has no ending, and gets CSV.
+Output with_format(parallel::World& world, Output output) {
+    if (!std::filesystem::path(output.path).has_extension() && world.any(world.is_root() && is_stream(output.path))) {
+        output.path += ".csv";
+    }
+    return output;
+}
+
 OutputAccount write_output(Context context, const Job& job, const Output& output, Trace trace,
                            const std::string& path) {
-    OutputAccount account{output};
+    OutputAccount account{.output = output, .regions = trace.definitions.regions.size()};
     switch (output.kind) {
     case Output::Kind::archive:
-        account.written = write_archive(context, std::move(trace), path, job.link_events);
+        account.written =
+            write_archive(context, std::move(trace), path, {.link_events = job.link_events, .measure = has_steps(job)});
         break;
     case Output::Kind::data:
-        account.description = sinks::write_export(context, trace, output, path);
+        account.description = sinks::write_export(context, trace, with_format(context.world, output), path);
         break;
     case Output::Kind::report:
         account.description = sinks::write_report(context, trace, title_of(trace), path);
@@ -33,21 +46,14 @@ OutputAccount write_output(Context context, const Job& job, const Output& output
 
 } // namespace
 
-void check_outputs(const Job& job) {
-    const auto check_steps = [](const std::vector<Step>& steps) {
-        std::for_each(steps.begin(), steps.end(), operators::check);
-    };
-    if (job.outputs.empty() && !job.dry_run) {
-        fail<UsageError>("no output is given; name one with -o.");
-    }
-    check_steps(job.steps);
-    for (const Input& input : job.inputs) {
-        check_steps(input.steps);
-    }
+void check_outputs(parallel::World& world, const Job& job) {
+    static const RE2 other_format(R"((?i)\.(png|jpe?g|gif|svg|pdf|e?ps|csv|json|h5|hdf5|otf2|gz|zip|md|docx|xlsx)$)",
+                                  RE2::Latin1);
     for (const Output& output : job.outputs) {
-        check_steps(output.steps);
         if (output.kind == Output::Kind::data) {
-            sinks::check_export(output);
+            sinks::check_export(with_format(world, output));
+        } else if (output.kind == Output::Kind::report && RE2::PartialMatch(output.path, other_format)) {
+            fail<UsageError>("a report is an HTML page, but {} names another format; call it FILE.html.", output.path);
         }
     }
 }
@@ -69,6 +75,28 @@ std::vector<OutputAccount> write_outputs(Session& session, const Job& job, Trace
     }
     session.findings.merge(of_all);
     return accounts;
+}
+
+Preview preview_outputs(Session& session, const Job& job, const Trace& trace, operators::SideFiles& side_files) {
+    Findings of_all;
+    Preview preview{trace.labels, std::vector<std::uint64_t>(trace.labels.size()),
+                    foresee_archive({session.world, of_all}, trace, has_steps(job))};
+    for (const Location& location : trace.definitions.locations) {
+        ++preview.locations_by_input.at(index_of(location.input));
+    }
+    for (const Output& output : job.outputs) {
+        if (output.steps.empty()) {
+            preview.outputs.push_back(preview.common);
+            continue;
+        }
+        Trace own = trace;
+        Findings findings;
+        operators::apply({session.world, findings}, output.steps, own, side_files);
+        preview.outputs.push_back(foresee_archive({session.world, findings}, own, true));
+        of_all.overlay(findings);
+    }
+    session.findings.merge(of_all);
+    return preview;
 }
 
 } // namespace froom::pipeline

@@ -82,7 +82,7 @@ std::string summary_json(const Account& account, const Session& session) {
               {"version", summary_version},
               {"program_version", FROOM_VERSION},
               {"complete", !session.published().any(Severity::loss)},
-              {"alignment", account.alignment},
+              {"alignment", account.alignment.empty() ? "raw" : account.alignment},
               {"inputs", inputs_json(account)},
               {"in",
                {{"locations", account.unified[index_of(Kind::location)]},

@@ -4,6 +4,7 @@
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "pipeline/engine/open.hpp"
+#include "pipeline/engine/provenance.hpp"
 
 namespace froom {
 namespace pipeline {
@@ -12,10 +13,17 @@ namespace {
 Trace open_to_verify(Session& session, const std::string& archive) {
     const Job job{.inputs = {{.path = archive}}};
     try {
-        if (!locate_inputs(session, job).front().is_archive) {
+        const std::vector<Located> inputs = locate_inputs(session, job);
+        if (!inputs.front().is_archive) {
             fail<UsageError>("{} is no OTF2 archive; verify takes an anchor file (*.otf2) or its folder.", archive);
         }
-        return open_as_is(session, job, locate_inputs(session, job));
+        if (inputs.size() > 1) {
+            fail<UsageError>("{} stands for {} archives; name one of them, or merge them first.", archive,
+                             inputs.size());
+        }
+        Trace trace = open_as_is(session, job, inputs.front()).trace;
+        adopt_provenance(session.world, trace);
+        return trace;
     } catch (const Damage& damage) {
         // Its remedy is an option of merge, which skips such an input.
         throw Error(damage.cause());

@@ -5,10 +5,19 @@
 
 namespace froom::pipeline {
 
-/// Throws UsageError for an alignment, zone, origin or shift that cannot be read, or whose label no input has.
+/// Throws UsageError for a zone, origin or shift that cannot be read, or whose label no input has.
 void check_times(const Job& job, const std::vector<Located>& inputs, bool some_left_out);
 
-/// Collective: puts the inputs' streams and markers on one time axis. Returns the mode that was used.
-clock::Alignment align_inputs(Session& session, const Job& job, Opened& opened);
+struct Aligned {
+    /// The mode that was used.
+    clock::Alignment alignment;
+    clock::TimeAxis axis;
+};
+
+/// Collective: the place of each input on one time axis.
+Aligned align_inputs(Context context, const Job& job, const Opened& opened);
+
+/// A trace that has just been opened, with its streams and markers moved to the axis.
+Trace on_axis(Trace trace, const clock::TimeAxis& axis);
 
 } // namespace froom::pipeline

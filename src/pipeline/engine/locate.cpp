@@ -1,14 +1,12 @@
 #include "pipeline/engine/locate.hpp"
 
-#include "io/file.hpp"
 #include "model/error.hpp"
+#include "model/listing.hpp"
 #include "model/text.hpp"
-#include "otf2/anchor_file.hpp"
 #include "otf2/id_resolver.hpp"
+#include "pipeline/engine/file_tree.hpp"
+#include "pipeline/engine/labels.hpp"
 #include "pipeline/placement/output_folder.hpp"
-#include "sources/source.hpp"
-
-#include <sys/stat.h>
 
 #include <filesystem>
 #include <set>
@@ -18,197 +16,225 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What one folder holds, in natural order.
-struct Listing {
-    std::vector<fs::path> anchors;
-    std::vector<fs::path> folders;
-    /// Files that only an OTF2 writer leaves.
-    bool has_remains = false;
+/// What one of the job's inputs stands for.
+struct Argument {
+    /// A file beneath a folder, or a folder that is one log.
+    struct Candidate {
+        std::string path;
+        /// Null until the file has been looked into.
+        const TreeNode* node = nullptr;
+    };
 
-    explicit Listing(const fs::path& folder) {
-        std::error_code error;
-        fs::directory_iterator entries(folder, error);
-        if (error) {
-            fail("cannot read the folder {}: {}.", folder.string(), error.message());
-        }
-        for (const fs::directory_entry& entry : entries) {
-            const fs::path& path = entry.path();
-            const std::string stem = path.stem();
-            if (path.extension() == otf2::anchor_suffix && !entry.is_directory(error)) {
-                anchors.push_back(path);
-            } else if (entry.is_directory(error) && !path.string().ends_with(work_folder_suffix)) {
-                folders.push_back(path);
-            } else if (path.extension() == ".evt" || path.extension() == ".def") {
-                has_remains |= stem == otf2::archive_name || stem.find_first_not_of("0123456789") == std::string::npos;
-            }
-        }
-        for (auto* list : {&anchors, &folders}) {
-            std::sort(list->begin(), list->end(),
-                      [](const fs::path& a, const fs::path& b) { return natural_less(a.native(), b.native()); });
-        }
-        // Score-P makes its event folder at the start of a run, and fills it at the end.
-        has_remains |= fs::exists(folder / "scorep.cfg", error) && fs::is_directory(folder / otf2::archive_name, error);
-    }
+    std::vector<Located> inputs;
+    std::vector<Candidate> candidates;
+    bool is_searched = false;
+    /// Also if --salvage has left them out.
+    bool has_archives = false;
+    bool has_own_archives = false;
 };
 
-std::string name_of_folder(const fs::path& folder) {
-    fs::path normal = fs::absolute(folder.empty() ? "." : folder).lexically_normal();
-    return (normal.has_filename() ? normal : normal.parent_path()).filename();
-}
-
-/// "trace" for trace.json.gz.
-std::string name_of_file(const fs::path& file) {
-    const std::string ending = file.extension();
-    return (ending == ".gz" || ending == ".zst" || ending == ".zstd" || ending == ".lz4" ? file.stem() : file).stem();
-}
-
+/// Decides on the root, from the tree, what the job's inputs stand for.
 class Locator {
 public:
-    Locator(const Job& job, Findings& findings) : job_(job), findings_(findings) {
-        for (entry_ = 0; entry_ < job.inputs.size(); ++entry_) {
-            const std::size_t first = found.size();
-            locate(job.inputs[entry_].path);
-            adopt_label(first);
-        }
-        make_labels_unique();
-    }
-
-    std::vector<Located> found;
-
-private:
-    void locate(const fs::path& path) {
-        std::error_code error;
-        const fs::file_status status = fs::status(path, error);
-        if (fs::is_directory(status)) {
-            locate_in_folder(path);
-        } else if (fs::is_regular_file(status)) {
-            add(path, path.extension() == otf2::anchor_suffix);
-        } else if (fs::exists(status)) {
-            fail("{} is neither a file nor a folder.", path.string());
-        } else if (status.type() == fs::file_type::not_found) {
-            unusable(fmt::format("{} does not exist.", path.string()));
-        } else {
-            fail("cannot examine {}: {}.", path.string(), error.message());
+    Locator(const Job& job, const std::vector<TreeNode>& tree, Findings& findings)
+        : job_(job), tree_(tree), findings_(findings), arguments_(tree.empty() ? 0 : job.inputs.size()) {
+        for (entry_ = 0; entry_ < arguments_.size(); ++entry_) {
+            locate(job.inputs[entry_].path, tree[entry_]);
         }
     }
 
-    void locate_in_folder(const fs::path& folder) {
-        const Listing listing(folder);
-        if (listing.anchors.empty() && sources::is_source_folder(folder)) {
-            add(folder, false);
-            return;
+    /// The files whose content decides. Beside archives they only make a notice, which is not worth a long search.
+    std::vector<std::string> open_questions() {
+        constexpr std::size_t most_for_a_notice = 1000;
+        std::vector<std::string> paths;
+        for (Argument& argument : arguments_) {
+            if (argument.has_archives && argument.candidates.size() > most_for_a_notice) {
+                argument.candidates.resize(most_for_a_notice);
+            }
+            for (const auto& [path, node] : argument.candidates) {
+                paths.insert(paths.end(), node == nullptr ? 1 : 0, path);
+            }
+            check_input_count(paths.size());
         }
-        const std::size_t before = found.size() + unusable_;
-        std::set<fs::path> visited;
-        descend(folder, listing, visited);
-        if (found.size() + unusable_ == before) {
-            unusable(fmt::format("{} holds no OTF2 archive{}.", folder.string(),
-                                 passed_own_ ? " but those that froom-mpi wrote, which count only when they are named"
-                                             : ""));
-        }
+        return paths;
     }
 
-    void descend(const fs::path& folder, const Listing& listing, std::set<fs::path>& visited) {
-        const bool named = visited.empty();
-        if (!visited.insert(fs::canonical(folder)).second) {
-            return; // reached again, through a link
-        }
-        for (const fs::path& anchor : listing.anchors) {
-            const bool own = !named && otf2::is_own_archive(anchor);
-            passed_own_ |= own;
-            if (!own) {
-                add(anchor, true);
+    std::vector<Located> finish(const std::vector<TreeNode>& answers) {
+        auto answer = answers.begin();
+        for (Argument& argument : arguments_) {
+            for (Argument::Candidate& candidate : argument.candidates) {
+                candidate.node = candidate.node == nullptr ? &*answer++ : candidate.node;
             }
         }
-        if (!listing.anchors.empty() || (!named && fs::exists(folder / work_folder_suffix))) {
-            return;
+        for (std::size_t at = 0; at < job_.metrics.size() && !answers.empty(); ++at) {
+            used_.insert(resolved(job_.metrics[at].path));
         }
-        if (listing.has_remains) {
-            unusable(fmt::format("{} holds files of an OTF2 archive, but its anchor (*.otf2) is missing; the run may "
-                                 "have been killed before it wrote its definitions.",
-                                 folder.string()));
-            return;
+        for (entry_ = 0; entry_ < arguments_.size(); ++entry_) {
+            if (arguments_[entry_].is_searched && !arguments_[entry_].has_archives) {
+                take_logs();
+            }
         }
-        for (const fs::path& below : listing.folders) {
-            descend(below, Listing(below), visited);
+        std::vector<Located> all;
+        for (entry_ = 0; entry_ < arguments_.size(); ++entry_) {
+            Argument& argument = arguments_[entry_];
+            if (argument.has_archives) {
+                mention_logs();
+            }
+            std::move(argument.inputs.begin(), argument.inputs.end(), std::back_inserter(all));
+        }
+        return all;
+    }
+
+private:
+    void locate(const fs::path& path, const TreeNode& node) {
+        if (node.type == TreeNode::Type::absent) {
+            leave_out(fmt::format("{} does not exist.", path.string()));
+        } else if (node.type == TreeNode::Type::file && !node.archives.empty()) {
+            add(node.archives.front().located, path, name_of_folder(path.parent_path()));
+        } else if (node.type == TreeNode::Type::file || node.is_log) {
+            add_log(path, node);
+            used_.insert(node.log.resolved);
+        } else {
+            arguments_[entry_].is_searched = true;
+            std::set<FileIdentity> visited;
+            descend(path, node, true, visited);
         }
     }
 
-    void unusable(const std::string& cause) {
+    void descend(const fs::path& folder, const TreeNode& node, bool seeks_logs, std::set<FileIdentity>& visited) {
+        Argument& argument = arguments_[entry_];
+        if (node.type != TreeNode::Type::folder) {
+            fail("{}", node.cause.empty() ? folder.string() + " has changed." : node.cause);
+        }
+        const bool named = visited.empty();
+        if (!visited.insert(node.identity).second) {
+            return; // reached again, through a link
+        }
+        for (const auto& [located, is_own] : node.archives) {
+            (is_own ? argument.has_own_archives : argument.has_archives) = true;
+            if (!is_own) {
+                add(located, folder / located.path, name_of_folder(folder));
+            }
+        }
+        if (node.archives.empty() && !named && node.has_work_folder) {
+            return;
+        }
+        if (node.archives.empty() && node.has_remains) {
+            argument.has_archives = true;
+            leave_out(fmt::format("{} holds files of an OTF2 archive, but its anchor (*.otf2) is missing; the run may "
+                                  "have been killed before it wrote its definitions.",
+                                  folder.string()));
+            return;
+        }
+        if (seeks_logs && node.is_log) {
+            argument.candidates.push_back({folder, &node});
+        } else if (seeks_logs && (node.archives.empty() || !node.archives.front().is_own)) {
+            for (const std::string& name : node.files) {
+                argument.candidates.push_back({folder / name});
+            }
+        }
+        for (const TreeNode::Subfolder& below : node.folders) {
+            descend(folder / below.name, tree_.at(below.node),
+                    seeks_logs && !node.is_log && !below.name.starts_with('.'), visited);
+        }
+    }
+
+    void take_logs() {
+        const Argument& argument = arguments_[entry_];
+        const std::string& folder = job_.inputs[entry_].path;
+        std::vector<std::string> taken;
+        std::vector<std::string> others;
+        for (const auto& [path, node] : argument.candidates) {
+            if (!node->is_log) {
+                others.push_back(within(folder, path));
+            } else if (used_.insert(node->log.resolved).second) {
+                taken.push_back(within(folder, path));
+                add_log(path, *node);
+            }
+        }
+        if (taken.empty() && others.size() == argument.candidates.size()) {
+            leave_out(fmt::format(
+                "{} holds no OTF2 archive{}, and no log of a kind that froom-mpi recognises.{}", folder,
+                argument.has_own_archives ? " but those that froom-mpi wrote, which count only when they are named"
+                                          : "",
+                others.empty() ? "" : fmt::format(" Name a file to have it read all the same: {}.", listing(others))));
+            return;
+        }
+        findings_.note(Severity::notice, "",
+                       taken.empty()
+                           ? fmt::format("the logs in {} are among the inputs already.", folder)
+                           : fmt::format("{} stands for {}: {}", folder, counted(taken.size(), "log"), listing(taken)));
+        if (!others.empty()) {
+            findings_.note(Severity::notice, "",
+                           fmt::format("passed over in {}, and read only if named: {}", folder, listing(others)));
+        }
+    }
+
+    void mention_logs() {
+        const std::string& folder = job_.inputs[entry_].path;
+        std::vector<std::string> logs;
+        for (const auto& [path, node] : arguments_[entry_].candidates) {
+            if (node->is_log && used_.insert(node->log.resolved).second) {
+                logs.push_back(path);
+            }
+        }
+        if (!logs.empty()) {
+            findings_.note(Severity::notice, "",
+                           fmt::format("{} stands for its {}, and not for the {} in it: {}. To include them, name "
+                                       "them or their folder as further inputs, or files of metrics with --metrics.",
+                                       folder, counted(arguments_[entry_].inputs.size(), "archive"),
+                                       counted(logs.size(), "other log"), listing(logs)));
+        }
+    }
+
+    static std::string within(const std::string& folder, const std::string& path) {
+        return path.substr(path.find_first_not_of('/', folder.size()));
+    }
+
+    void leave_out(const std::string& cause) {
         if (!job_.salvage) {
             throw Damage(cause, otf2::skip_input_remedy);
         }
-        ++unusable_;
         findings_.note(Severity::loss, "", cause + " It is left out.");
     }
 
-    void add(const fs::path& path, bool is_archive) {
-        if (found.size() == max_inputs) {
-            fail("there are more than {} inputs, which is the limit.", grouped(max_inputs));
-        }
-        struct stat status {};
-        ::stat(path.c_str(), &status); // a failure shows when the input is opened
-        const std::uint64_t size = is_archive ? io::file_size(fs::path(path).replace_extension(".def")).value_or(0)
-                                              : static_cast<std::uint64_t>(status.st_size);
-        constexpr std::uint64_t cost_of_opening = 16U << 10U;
-        const std::string label = is_archive                ? name_of_folder(path.parent_path())
-                                  : S_ISDIR(status.st_mode) ? name_of_folder(path)
-                                                            : name_of_file(path);
-        const Wide written = Wide{status.st_mtim.tv_sec} * nanoseconds_per_second + status.st_mtim.tv_nsec;
-        found.push_back({path, label.empty() ? "input" : label, is_archive, entry_, size + cost_of_opening,
-                         static_cast<Nanoseconds>(written)});
+    void add_log(const std::string& path, const TreeNode& node) {
+        add(node.log, path, node.type == TreeNode::Type::folder ? name_of_folder(path) : name_of_file(path));
     }
 
-    /// A label for a folder of archives goes in front of theirs.
-    void adopt_label(std::size_t first) {
-        const std::string& label = job_.inputs[entry_].label;
-        if (label.empty()) {
-            return;
-        }
-        if (found.size() == first + 1) {
-            found[first].label = label;
-            chosen_.insert(first);
-            if (!taken_.insert(label).second) {
-                fail<UsageError>("the label '{}' is given twice.", label);
-            }
-            return;
-        }
-        for (std::size_t at = first; at < found.size(); ++at) {
-            found[at].label.insert(0, label + "-");
-        }
-    }
-
-    void make_labels_unique() {
-        std::vector<std::size_t> repeats;
-        for (std::size_t at = 0; at < found.size(); ++at) {
-            if (!chosen_.contains(at) && !taken_.insert(found[at].label).second) {
-                repeats.push_back(at);
-            }
-        }
-        std::map<std::string, std::size_t> last_number;
-        for (const std::size_t at : repeats) {
-            const std::string stem = found[at].label;
-            std::size_t& number = last_number.try_emplace(stem, 1).first->second;
-            do {
-                found[at].label = fmt::format("{}-{}", stem, ++number);
-            } while (!taken_.insert(found[at].label).second);
-        }
+    void add(Located located, std::string path, std::string name) {
+        check_input_count(++count_);
+        located.path = std::move(path);
+        located.label = std::move(name);
+        located.entry = entry_;
+        arguments_[entry_].inputs.push_back(std::move(located));
     }
 
     const Job& job_;
+    const std::vector<TreeNode>& tree_;
     Findings& findings_;
+    std::vector<Argument> arguments_;
     std::size_t entry_ = 0;
-    std::size_t unusable_ = 0;
-    bool passed_own_ = false;
-    std::set<std::size_t> chosen_; // by the user
-    std::set<std::string> taken_;
+    std::size_t count_ = 0;
+    /// The logs that the job reads, resolved. A search does not take them again.
+    std::set<std::string> used_;
 };
 
 } // namespace
 
+void check_input_count(std::size_t inputs) {
+    if (inputs > max_inputs) {
+        fail("there are more than {} inputs, which is the limit.", grouped(max_inputs));
+    }
+}
+
 std::vector<Located> locate_inputs(Session& session, const Job& job) {
-    return session.world.broadcast(session.world.is_root() ? Locator(job, session.findings).found
-                                                           : std::vector<Located>());
+    check_input_count(job.inputs.size());
+    const std::vector<TreeNode> tree = scan_tree(session.world, job.inputs);
+    Locator locator(job, tree, session.findings);
+    std::vector<Located> inputs = locator.finish(recognise_logs(session.world, locator.open_questions()));
+    choose_labels(job, inputs);
+    return session.world.broadcast(std::move(inputs));
 }
 
 } // namespace froom::pipeline

@@ -10,19 +10,30 @@ struct Located {
     /// Of the anchor, for an archive.
     std::string path;
     std::string label;
+    /// Where the label was taken from the path since the name repeats: the name with its number, which means it too.
+    std::string numbered_label;
     bool is_archive = false;
     /// Its position in `Job::inputs`.
     std::size_t entry = 0;
     /// What opening it costs, in bytes.
     std::uint64_t weight = 0;
     Nanoseconds written = 0;
-    FROOM_FIELDS(path, label, is_archive, entry, weight, written)
+    /// The path without links. An anchor may still be one itself.
+    std::string resolved;
+    /// Where those of an archive's files and folders lead that are links.
+    std::vector<std::string> linked;
+    /// Those of `companion_names` that lie beside the anchor, if its folder was listed.
+    std::optional<std::vector<std::string>> companions;
+    FROOM_FIELDS(path, label, numbered_label, is_archive, entry, weight, written, resolved, linked, companions)
 };
 
 inline constexpr std::size_t max_inputs = 1'000'000;
 
-/// Collective: the inputs of a job, with unique labels. Only the root looks at the file system. With `job.salvage`,
-/// a run that has left no anchor is noted and left out.
+/// Collective: the inputs of a job, with unique labels. Says what it takes from a folder of logs, and what it passes
+/// over. With `job.salvage`, a run that has left no anchor is noted and left out.
 std::vector<Located> locate_inputs(Session& session, const Job& job);
+
+/// Throws if there are too many.
+void check_input_count(std::size_t inputs);
 
 } // namespace froom::pipeline

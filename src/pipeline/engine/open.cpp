@@ -7,6 +7,7 @@
 #include "parallel/balance.hpp"
 #include "pipeline/engine/assign.hpp"
 #include "pipeline/engine/provenance.hpp"
+#include "pipeline/placement/own_files.hpp"
 #include "sources/source.hpp"
 #include "unify/anchors.hpp"
 #include "unify/unification.hpp"
@@ -70,6 +71,9 @@ public:
         std::vector<Anchor> anchors;
         for (const InputFacts& input : opened.inputs) {
             trace.labels.push_back(input.located.label);
+            if (!input.located.numbered_label.empty()) {
+                trace.second_labels[input.located.label] = input.located.numbered_label;
+            }
             anchors.push_back(world_.is_root() ? input.anchor : Anchor());
         }
         number_origins(trace.definitions, trace.labels);
@@ -154,7 +158,10 @@ private:
         std::string label = located.label;
         std::replace(label.begin(), label.end(), '/', '_');
         const fs::path target = fs::path("inputs") / (label == "." || label == ".." ? "_" + label : label);
-        std::set<fs::path> names{"profile.cubex", "scorep.cfg", "scorep.filter", "MANIFEST.md"};
+        std::set<fs::path> names(companion_names.begin(), companion_names.end());
+        if (located.companions) {
+            names = {located.companions->begin(), located.companions->end()};
+        }
         if (anchor.creator.starts_with(own_creator)) {
             names.insert("matches.csv");
             std::error_code absent;
@@ -163,7 +170,8 @@ private:
             }
         }
         for (const fs::path& name : names) {
-            if (fs::is_regular_file(folder / name)) {
+            if ((located.companions && !anchor.creator.starts_with(own_creator)) ||
+                fs::is_regular_file(folder / name)) {
                 attachments_.push_back({target / name, folder / name, ""});
             }
         }
@@ -254,16 +262,10 @@ Opened open_inputs(Session& session, const Job& job, std::vector<Located> inputs
     return require(session, open_usable(session, job, std::move(usable), job.steps, prepared, false));
 }
 
-Trace open_as_is(Session& session, const Job& job, std::vector<Located> inputs) {
-    if (inputs.size() > 1) {
-        fail<UsageError>("{} stands for {} archives; name one of them, or merge them first.", job.inputs.front().path,
-                         inputs.size());
-    }
-    Trace trace = require(session, open_usable(session, job, std::move(inputs), {}, {}, true)).trace;
-    trace.definitions.clock.realtime = trace.definitions.clock.wall_clock();
-    trace.keeps_location_ids = true;
-    adopt_provenance(session.world, trace);
-    return trace;
+Opened open_as_is(Session& session, const Job& job, const Located& input) {
+    Opened opened = require(session, open_usable(session, job, {input}, {}, {}, true));
+    opened.trace.keeps_location_ids = true;
+    return opened;
 }
 
 std::uint64_t own_bytes(const Trace& trace) {

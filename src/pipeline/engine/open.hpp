@@ -27,7 +27,7 @@ struct InputFacts {
 struct Opened {
     Trace trace;
     std::vector<InputFacts> inputs;
-    /// By input, for those that this rank streams from. Alignment sets their time maps.
+    /// By input, for those that this rank streams from.
     std::map<std::uint32_t, std::shared_ptr<Translation>> translations;
     /// On the root.
     std::vector<unify::NearMatch> matches;
@@ -36,9 +36,8 @@ struct Opened {
 /// Collective: opens and unifies the inputs, applies their own steps, and divides the locations among the ranks.
 Opened open_inputs(Session& session, const Job& job, std::vector<Located> inputs, operators::SideFiles& side_files);
 
-/// Collective: opens the job's one input, with its own location ids, and with the inputs and labels of its FROOM::
-/// properties if it has them.
-Trace open_as_is(Session& session, const Job& job, std::vector<Located> inputs);
+/// Collective: opens one input with its own location ids, and with its FROOM:: properties for `adopt_provenance`.
+Opened open_as_is(Session& session, const Job& job, const Located& input);
 
 /// The bytes of this rank's streams.
 std::uint64_t own_bytes(const Trace& trace);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <filesystem>
 
 namespace froom::pipeline {
 namespace {
@@ -106,13 +107,29 @@ Result Session::run(const Ranks& ranks, bool strict, bool quiet, const std::func
     Result result;
     on_every_rank(ranks, [&](parallel::World& thread) {
         Session session(thread, processes, strict, quiet);
-        Result own = work(session);
+        Result own;
+        session.together([&] { own = work(session); });
         session.publish();
         if (thread.rank() % (thread.size() / processes) == 0) {
             result = std::move(own);
         }
     });
     return result;
+}
+
+void Session::together(const std::function<void()>& work) {
+    world.together([&] {
+        try {
+            work();
+        } catch (const std::filesystem::filesystem_error& error) {
+            fail("cannot use {}: {}.", error.path1().empty() ? "a folder" : error.path1().string(),
+                 error.code().message());
+        }
+    });
+}
+
+io::Counters Session::files() const {
+    return {io::counters().opened - files_before_.opened, io::counters().examined - files_before_.examined};
 }
 
 void Session::phase(const std::string& name, std::uint64_t bytes) {

@@ -2,6 +2,7 @@
 
 #include "analysis/context.hpp"
 #include "froom/froom.hpp"
+#include "io/file.hpp"
 
 #include <chrono>
 
@@ -17,6 +18,9 @@ public:
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
     ~Session();
+
+    /// Collective: `World::together`, with the errors of std::filesystem put into plain words.
+    void together(const std::function<void()>& work);
 
     Context context() { return {world, findings}; }
 
@@ -35,6 +39,9 @@ public:
     [[nodiscard]] int threads() const { return world.size() / processes_; }
     /// "4 ranks", "8 threads" or "4 ranks of 2 threads".
     [[nodiscard]] std::string workers() const;
+    /// What this rank has done since the session began.
+    [[nodiscard]] io::Counters files() const;
+    [[nodiscard]] std::uint64_t bytes_exchanged() const { return world.bytes_exchanged() - exchanged_before_; }
 
     parallel::World& world;
     /// This rank's, since the last `publish`.
@@ -49,6 +56,8 @@ private:
     int processes_;
     bool strict_;
     bool quiet_;
+    io::Counters files_before_ = io::counters();
+    std::uint64_t exchanged_before_ = world.bytes_exchanged();
     Findings published_;
     std::unique_ptr<Progress> progress_;
     std::vector<std::pair<std::string, double>> phases_;

@@ -96,6 +96,7 @@ Job read_pipeline(const Ranks& ranks, const std::string& path) {
         const std::string text = world.broadcast(world.is_root() ? io::read_file(path, largest_file) : "");
         job = parse_job({path, world.broadcast(world.is_root() ? folder_of_pipeline(path) : "")}, text);
     });
+    job.read_from.push_back(path);
     return job;
 }
 

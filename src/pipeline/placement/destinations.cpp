@@ -1,143 +1,96 @@
 #include "pipeline/placement/destinations.hpp"
 
 #include "model/error.hpp"
-#include "otf2/layout.hpp"
+#include "model/listing.hpp"
 #include "parallel/stop.hpp"
+#include "pipeline/placement/own_files.hpp"
 
 #include <unistd.h>
-
-#include <filesystem>
-#include <set>
 
 namespace froom::pipeline {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Both are resolved.
-bool lies_in(const std::string& path, const std::string& folder) {
-    return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
-}
-
-struct Targets {
-    std::vector<std::string> folders;
-    std::vector<std::string> files;
-    /// The files that tell what anonymising has hidden.
-    std::vector<std::string> revealing;
-
-    explicit Targets(const Job& job) {
-        add_maps(job.steps);
-        for (const Input& input : job.inputs) {
-            add_maps(input.steps);
-        }
-        for (const Output& output : job.outputs) {
-            (output.kind == Output::Kind::archive ? folders : files).push_back(output.path);
-            add_maps(output.steps);
-        }
-        if (!job.summary.empty()) {
-            files.push_back(job.summary);
-            revealing.insert(revealing.end(), anonymises_ ? 1 : 0, job.summary);
+/// The reports, exports and summaries that earlier jobs have left in a folder that is now to be shared.
+std::vector<fs::path> earlier_results(const std::string& shown, const std::set<fs::path>& rewritten,
+                                      Findings& findings) {
+    const fs::path folder = resolved(shown);
+    std::vector<fs::path> files = fs::exists(folder) ? FolderContents(folder).others : std::vector<fs::path>();
+    std::vector<fs::path> results;
+    std::vector<std::string> removed;
+    std::vector<std::string> kept;
+    for (std::size_t at = 0; at < files.size(); ++at) {
+        const fs::path file = files[at];
+        const std::string name = file.lexically_relative(folder);
+        if (fs::is_directory(fs::symlink_status(file))) {
+            const std::set<fs::path> below(fs::directory_iterator(file), {});
+            files.insert(files.end(), below.begin(), below.end());
+        } else if (!rewritten.contains(file)) {
+            const OwnFile kind = fs::is_regular_file(file) ? own_file(file) : OwnFile::none;
+            if (kind == OwnFile::aliases) {
+                fail("{} in {} holds the real names, and the folder is to be shared; move it away.", name, shown);
+            }
+            (kind == OwnFile::result ? removed : kept).push_back(name);
+            results.insert(results.end(), kind == OwnFile::result ? 1 : 0, file);
         }
     }
-
-private:
-    void add_maps(const std::vector<Step>& steps) {
-        for (const Step& step : steps) {
-            const auto* anonymize = std::get_if<Anonymize>(&step);
-            anonymises_ = anonymises_ || anonymize != nullptr;
-            if (anonymize != nullptr && !anonymize->map_file.empty()) {
-                files.push_back(anonymize->map_file);
-                revealing.push_back(anonymize->map_file);
-            }
-        }
+    if (!removed.empty()) {
+        findings.note(Severity::notice, "",
+                      fmt::format("earlier results in {} may hold real names, and go with its old archive: {}", shown,
+                                  listing(removed)));
     }
-
-    bool anonymises_ = false;
-};
-
-/// The files and folders that make up each input, resolved, with the input's path.
-std::vector<std::pair<std::string, std::string>> parts_of_inputs(const Job& job, const std::vector<Located>& inputs) {
-    std::vector<std::pair<std::string, std::string>> parts;
-    for (const Located& input : inputs) {
-        if (!input.is_archive) {
-            parts.emplace_back(resolved(input.path), input.path);
-            continue;
-        }
-        // The way to the folder is resolved once, since the root does this for every input.
-        const fs::path anchor = fs::absolute(input.path);
-        const std::string path = resolved(anchor.parent_path()) / anchor.filename();
-        const otf2::ArchiveLayout layout{path.substr(0, path.size() - otf2::anchor_suffix.size())};
-        for (const std::string& part : {path, layout.base, layout.global_definitions(), layout.markers()}) {
-            parts.emplace_back(fs::is_symlink(part) ? resolved(part) : part, input.path);
-        }
+    if (!kept.empty()) {
+        findings.note(Severity::warning, "",
+                      fmt::format("your own files in {} stay, and are not anonymised: {}", shown, listing(kept)));
     }
-    for (const MetricInput& metrics : job.metrics) {
-        parts.emplace_back(resolved(metrics.path), metrics.path);
-    }
-    return parts;
-}
-
-void check_targets(const Job& job, const std::vector<Located>& inputs) {
-    const Targets targets(job);
-    const auto parts = parts_of_inputs(job, inputs);
-    std::set<std::string> seen;
-    for (const auto* list : {&targets.folders, &targets.files}) {
-        for (const std::string& target : *list) {
-            if (target.empty()) {
-                fail<UsageError>("an output has no path.");
-            }
-            const std::string path = resolved(target);
-            if (!seen.insert(path).second) {
-                fail<UsageError>("{} is named as an output twice.", target);
-            }
-            for (const auto& [part, input] : parts) {
-                if (lies_in(path, part) || lies_in(part, path)) {
-                    fail("the output {} {} the input {}, and inputs are never changed; choose another output.", target,
-                         path == part          ? "is part of"
-                         : lies_in(path, part) ? "lies inside"
-                                               : "holds",
-                         input);
-                }
-            }
-        }
-    }
-    for (const std::string& outer : targets.folders) {
-        for (const std::string& inner : targets.folders) {
-            if (&inner != &outer && lies_in(resolved(inner), resolved(outer))) {
-                fail<UsageError>("the output {} lies inside the output {}.", inner, outer);
-            }
-        }
-        for (const std::string& file : targets.revealing) {
-            if (lies_in(resolved(file), resolved(outer))) {
-                fail<UsageError>("{} holds the real names, so it may not lie in {}, which is to be shared.", file,
-                                 outer);
-            }
-        }
-    }
+    return results;
 }
 
 } // namespace
 
-Destinations::Destinations(parallel::World& world, const Job& job, const std::vector<Located>& inputs)
-    : world_(world), sync_(job.sync) {
-    if (world.is_root()) {
-        check_targets(job, inputs);
-        claim(job);
+Destinations::Destinations(Context context, Targets targets) : world_(context.world), targets_(std::move(targets)) {
+    if (world_.is_root()) {
+        check(context.findings);
+        if (!targets_.dry_run) {
+            claim();
+        }
     }
-    folder_paths_ = world.broadcast(std::move(folder_paths_));
+    targets_.read = {};
+    std::tie(folder_paths_, targets_.sync) = world_.broadcast(std::pair(std::move(folder_paths_), targets_.sync));
     check_shared();
 }
 
-void Destinations::claim(const Job& job) {
-    const Targets targets(job);
-    for (const std::string& folder : targets.folders) {
-        if (job.dry_run) {
-            OutputFolder::check(folder, job.force);
-        } else {
-            folder_paths_[folder] = folders_.emplace_back(folder, job.force).work();
+void Destinations::check(Findings& findings) {
+    check_overlaps(targets_);
+    for (const Targets::File& file : targets_.files) {
+        if (!is_stream(file.path)) {
+            check_replaceable(file, targets_.force);
+            superseded_.insert(resolved(file.path));
         }
     }
-    for (const std::string& file : job.dry_run ? std::vector<std::string>() : targets.files) {
+    for (const Targets::Folder& folder : targets_.folders) {
+        OutputFolder::check(folder.path, targets_.force);
+        if (folder.shared) {
+            const auto results = earlier_results(folder.path, superseded_, findings);
+            superseded_.insert(results.begin(), results.end());
+        }
+    }
+}
+
+void Destinations::claim() {
+    for (const Targets::Folder& folder : targets_.folders) {
+        folder_paths_[folder.path] = folders_.emplace_back(folder.path, targets_.force).work();
+    }
+    for (const Targets::File& target : targets_.files) {
+        const std::string& file = target.path;
+        if (is_stream(file)) {
+            if (file_paths_.contains(file)) {
+                fail<UsageError>("{} is named as an output twice.", file);
+            }
+            file_paths_[file] = streams_.emplace_back(file, [&] { world_.poll(); }).path();
+            continue;
+        }
         const std::string path = resolved(file);
         const auto around = std::find_if(folder_paths_.begin(), folder_paths_.end(),
                                          [&](const auto& folder) { return lies_in(path, resolved(folder.first)); });
@@ -169,9 +122,14 @@ std::string Destinations::work_path(const std::string& path) const {
     return paths.contains(path) ? paths.at(path) : "";
 }
 
+bool Destinations::takes_standard_output() const {
+    return std::any_of(targets_.files.begin(), targets_.files.end(),
+                       [](const Targets::File& file) { return descriptor_named(file.path) == STDOUT_FILENO; });
+}
+
 void Destinations::sync() {
     world_.barrier();
-    for (const auto& [target, work] : sync_ ? folder_paths_ : decltype(folder_paths_)()) {
+    for (const auto& [target, work] : targets_.sync ? folder_paths_ : decltype(folder_paths_)()) {
         io::sync_file_system(work);
     }
     world_.barrier();
@@ -179,13 +137,23 @@ void Destinations::sync() {
 }
 
 void Destinations::commit() {
-    if (sync_) {
-        for (const auto& [target, work] : file_paths_) {
-            io::File::open(work).sync();
+    // All that can still fail comes before the first move.
+    for (const Targets::File& file : targets_.files) {
+        if (!is_stream(file.path)) {
+            check_replaceable(file, targets_.force);
+            if (targets_.sync) {
+                io::File::open(file_paths_.at(file.path)).sync();
+            }
         }
     }
+    for (const OutputFolder& folder : folders_) {
+        folder.check_unchanged();
+    }
+    for (OutputStream& stream : streams_) {
+        stream.commit();
+    }
     for (OutputFolder& folder : folders_) {
-        folder.commit(sync_);
+        folder.commit(superseded_, targets_.sync);
     }
     for (io::PendingFile& file : files_) {
         file.commit();

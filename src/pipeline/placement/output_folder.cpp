@@ -3,6 +3,8 @@
 #include "io/pending_file.hpp"
 #include "model/error.hpp"
 #include "otf2/anchor_file.hpp"
+#include "pipeline/placement/own_files.hpp"
+#include "pipeline/placement/targets.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -10,31 +12,30 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdio>
-#include <filesystem>
+#include <functional>
 
 namespace froom::pipeline {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* anchor_entry = "traces.otf2";
-/// What a merge puts in its folder.
-constexpr std::array<std::string_view, 6> own_entries{anchor_entry, "traces",      "traces.def",
-                                                      "inputs",     "matches.csv", "traces.marker"};
-
-bool is_own_entry(const fs::path& entry) {
-    return std::find(own_entries.begin(), own_entries.end(), entry.filename().native()) != own_entries.end();
-}
-
 std::vector<fs::path> entries_of(const fs::path& folder) {
     return {fs::directory_iterator(folder), fs::directory_iterator()};
 }
 
+bool is_taken(const fs::path& path) {
+    std::error_code error;
+    const fs::file_status status = fs::symlink_status(path, error);
+    if (status.type() == fs::file_type::none) {
+        fail("cannot write {}: {}.", path.string(), error.message());
+    }
+    return fs::exists(status);
+}
+
 fs::path beside(const fs::path& target) {
-    return target.parent_path() / ("." + target.filename().string() + std::string(work_folder_suffix));
+    return target.parent_path() / (io::hidden_name(target.filename()) + std::string(work_folder_suffix));
 }
 
 void move_entry(const fs::path& from, const fs::path& to) {
@@ -43,10 +44,47 @@ void move_entry(const fs::path& from, const fs::path& to) {
     }
 }
 
+/// Moves that are taken back, last first, unless all of them succeed.
+class Moves {
+public:
+    Moves() = default;
+    Moves(const Moves&) = delete;
+    Moves& operator=(const Moves&) = delete;
+    ~Moves() {
+        for (; !done_.empty(); done_.pop_back()) {
+            std::rename(done_.back().second.c_str(), done_.back().first.c_str());
+        }
+    }
+
+    /// Replaces nothing. Where both are folders, the entries move.
+    void make(const fs::path& from, const fs::path& to) {
+        if (!is_taken(to)) {
+            move_entry(from, to);
+            done_.emplace_back(from, to);
+            return;
+        }
+        if (!fs::is_directory(from) || !fs::is_directory(fs::symlink_status(to))) {
+            fail("{} is in the way of the result, and froom-mpi did not write it; move it away.", to.string());
+        }
+        for (const fs::path& entry : entries_of(from)) {
+            make(entry, to / entry.filename());
+        }
+    }
+
+    void keep() { done_.clear(); }
+
+private:
+    std::vector<std::pair<fs::path, fs::path>> done_;
+};
+
 } // namespace
 
 std::string resolved(const std::string& path) {
-    const fs::path full = fs::weakly_canonical(fs::absolute(path));
+    std::error_code error;
+    const fs::path full = fs::weakly_canonical(fs::absolute(path), error);
+    if (error) {
+        fail("cannot use {}: {}.", path, error.message());
+    }
     return full.has_filename() ? full : full.parent_path();
 }
 
@@ -113,7 +151,7 @@ private:
             if (entry->path().filename() != "lock") {
                 std::error_code ignored;
                 // The anchor goes first, so that what remains after a kill does not look like an archive.
-                fs::remove(entry->path() / anchor_entry, ignored);
+                fs::remove(entry->path() / own_anchor, ignored);
                 fs::remove_all(entry->path(), ignored);
             }
         }
@@ -124,23 +162,20 @@ private:
 };
 
 OutputFolder::Way OutputFolder::way_to(const std::string& shown, const std::string& target, bool force) {
-    if (!fs::exists(fs::symlink_status(target))) {
+    if (!is_taken(target)) {
         return Way::create;
     }
     if (!fs::is_directory(target)) {
         fail("{} exists, and is not a folder; choose another output.", shown);
     }
-    const auto entries = entries_of(target);
-    const bool has_anchor = fs::exists(fs::path(target) / anchor_entry);
-    const bool was_being_filled = fs::exists(fs::path(target) / work_folder_suffix) && !has_anchor;
-    const auto is_leftover = [&](const fs::path& entry) {
-        return was_being_filled && (is_own_entry(entry) || entry.filename() == work_folder_suffix);
-    };
-    if (std::all_of(entries.begin(), entries.end(), is_leftover)) {
+    const fs::path anchor = fs::path(target) / own_anchor;
+    const bool has_anchor = is_taken(anchor);
+    // A merge that was killed in here may have moved some of its files, but not the anchor.
+    const bool interrupted = !has_anchor && is_taken(fs::path(target) / work_folder_suffix);
+    if (interrupted ? force || FolderContents(target).others.empty() : fs::is_empty(target)) {
         return Way::fill;
     }
-    const bool own = has_anchor && otf2::is_own_archive(fs::path(target) / anchor_entry);
-    if (!own) {
+    if (!interrupted && !(has_anchor && otf2::is_own_archive(anchor))) {
         fail("{} exists and is not empty{}; choose another output.", shown,
              force ? ", and --force replaces only an archive that froom-mpi wrote" : "");
     }
@@ -156,10 +191,10 @@ void OutputFolder::check(const std::string& target, bool force) {
 
 OutputFolder::OutputFolder(const std::string& target, bool force) : shown_(target), target_(resolved(target)) {
     const fs::path inside = fs::path(target_) / work_folder_suffix;
-    if (fs::exists(beside(target_))) {
+    if (is_taken(beside(target_))) {
         const Workplace cleared(beside(target_), shown_);
     }
-    if (fs::exists(inside) && fs::exists(fs::path(target_) / anchor_entry)) {
+    if (is_taken(inside) && is_taken(fs::path(target_) / own_anchor)) {
         const Workplace cleared(inside, shown_);
     }
     way_ = way_to(shown_, target_, force);
@@ -167,13 +202,13 @@ OutputFolder::OutputFolder(const std::string& target, bool force) : shown_(targe
     if (fs::create_directories(fs::path(target_).parent_path(), error); error) {
         fail("cannot create {}: {}.", shown_, error.message());
     }
-    workplace_ = std::make_unique<Workplace>(way_ == Way::fill ? inside : beside(target_), shown_);
+    workplace_ = std::make_unique<Workplace>(way_ == Way::create ? beside(target_) : inside, shown_);
     if (way_to(shown_, target_, force) != way_) {
         fail("another merge has just written {}.", shown_);
     }
     if (way_ == Way::fill) {
-        for (const std::string_view leftover : own_entries) {
-            fs::remove_all(fs::path(target_) / leftover);
+        for (const fs::path& leftover : FolderContents(target_).merged) {
+            fs::remove_all(leftover);
         }
     }
     workplace_->make_work_folder(shown_);
@@ -185,51 +220,52 @@ const std::string& OutputFolder::work() const {
     return workplace_->work;
 }
 
-void OutputFolder::commit(bool sync) {
-    if (way_ == Way::create) {
-        move_entry(work(), target_);
-    } else {
-        way_ == Way::fill ? fill() : replace();
-    }
-    if (sync) {
-        io::File::open(way_ == Way::fill ? fs::path(target_) : fs::path(target_).parent_path()).sync();
-    }
-}
-
-void OutputFolder::fill() {
-    auto entries = entries_of(work());
-    std::partition(entries.begin(), entries.end(),
-                   [](const fs::path& entry) { return entry.filename() != anchor_entry; });
-    for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
-        try {
-            move_entry(*entry, target_ / entry->filename());
-        } catch (const Error&) {
-            std::for_each(entries.begin(), entry,
-                          [&](const fs::path& moved) { fs::remove_all(target_ / moved.filename()); });
-            throw;
-        }
-    }
-}
-
-void OutputFolder::replace() {
-    // What the user has put beside the old archive is not ours to remove.
-    for (const fs::path& entry : entries_of(target_)) {
-        if (!is_own_entry(entry) && !fs::exists(work() / entry.filename())) {
-            fs::copy(entry, work() / entry.filename(), fs::copy_options::recursive | fs::copy_options::copy_symlinks);
-        }
-    }
-    if (::renameat2(AT_FDCWD, work().c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) == 0) {
+void OutputFolder::check_unchanged() const {
+    if (!is_taken(target_)) {
         return;
     }
-    // Network file systems cannot exchange, so the target is absent for a moment.
-    const std::string old = work() + ".old";
-    move_entry(target_, old);
-    try {
-        move_entry(work(), target_);
-    } catch (const Error&) {
-        move_entry(old, target_);
-        throw;
+    const auto holds_an_archive = [&] {
+        const FolderContents contents(target_);
+        return !contents.merged.empty() ||
+               std::any_of(contents.others.begin(), contents.others.end(),
+                           [](const fs::path& entry) { return entry.extension() == otf2::anchor_suffix; });
+    };
+    const bool changed = way_ == Way::create ? !fs::is_directory(target_) || !fs::is_empty(target_)
+                         : way_ == Way::fill ? holds_an_archive()
+                                             : !otf2::is_own_archive(fs::path(target_) / own_anchor);
+    if (changed) {
+        fail("something else was written to {} during the merge, and stays as it is; choose another output.", shown_);
     }
+}
+
+void OutputFolder::commit(const std::set<fs::path>& superseded, bool sync) {
+    const bool in_place = is_taken(target_);
+    in_place ? exchange_entries(superseded) : move_entry(work(), target_);
+    if (sync) {
+        io::File::open(in_place ? fs::path(target_) : fs::path(target_).parent_path()).sync();
+    }
+}
+
+void OutputFolder::exchange_entries(const std::set<fs::path>& superseded) {
+    const auto is_anchor = [](const fs::path& entry) { return entry.filename() == own_anchor; };
+    std::vector<fs::path> old = FolderContents(target_).merged;
+    std::copy_if(superseded.begin(), superseded.end(), std::back_inserter(old),
+                 [&](const fs::path& file) { return lies_in(file, target_); });
+    std::partition(old.begin(), old.end(), is_anchor);
+    std::vector<fs::path> fresh = entries_of(work());
+    std::partition(fresh.begin(), fresh.end(), std::not_fn(is_anchor));
+
+    Moves moves;
+    for (std::size_t at = 0; at < old.size(); ++at) {
+        if (is_taken(old[at])) {
+            io::keep_permissions(old[at], work() / old[at].lexically_relative(target_));
+            moves.make(old[at], fmt::format("{}.old{}", work(), at));
+        }
+    }
+    for (const fs::path& entry : fresh) {
+        moves.make(entry, target_ / entry.filename());
+    }
+    moves.keep();
 }
 
 } // namespace froom::pipeline

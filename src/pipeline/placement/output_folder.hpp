@@ -2,19 +2,19 @@
 
 #include "io/file.hpp"
 
+#include <filesystem>
 #include <memory>
+#include <set>
 #include <string>
 
 namespace froom::pipeline {
 
-/// How the name of a folder ends in which a merge is, or was, at work.
-inline constexpr std::string_view work_folder_suffix = ".froom-partial";
-
 /// Lets an archive appear whole or not at all. Only the root has one.
 ///
-/// The archive is built in a locked folder beside the target, and renamed into place. If the target is an empty
-/// folder, which may carry a stripe setting, it is built inside, and the anchor moves last. The lock dies with its
-/// process, which tells the leftovers of a killed merge from one that still runs.
+/// The archive is built in a locked folder beside the target, and renamed into place. A target that exists stays the
+/// folder that it is, with its permissions, its striping and the user's files: the archive is built inside, the old
+/// anchor leaves first and the new one comes last. The lock dies with its process, which tells the leftovers of a
+/// killed merge from one that still runs.
 class OutputFolder {
 public:
     /// Throws if the target is taken, or another merge is writing it.
@@ -29,16 +29,18 @@ public:
 
     /// Where the archive is built.
     [[nodiscard]] const std::string& work() const;
-    /// With `sync`, the move is on stable storage when this returns. The content must be there already.
-    void commit(bool sync);
+    /// Throws if something has appeared at the target that `commit` would destroy.
+    void check_unchanged() const;
+    /// Those of the `superseded` files that lie in the target go with the old archive. With `sync`, the move is on
+    /// stable storage when this returns. The content must be there already.
+    void commit(const std::set<std::filesystem::path>& superseded, bool sync);
 
 private:
     enum class Way : std::uint8_t { create, fill, replace };
     class Workplace;
 
     static Way way_to(const std::string& shown, const std::string& target, bool force);
-    void fill();
-    void replace();
+    void exchange_entries(const std::set<std::filesystem::path>& superseded);
 
     std::string shown_;
     std::string target_;

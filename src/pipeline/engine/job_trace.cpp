@@ -1,0 +1,109 @@
+#include "pipeline/engine/job_trace.hpp"
+
+#include "model/error.hpp"
+#include "operators/join_worlds.hpp"
+#include "pipeline/engine/align.hpp"
+#include "pipeline/engine/attach_metrics.hpp"
+#include "pipeline/engine/labels.hpp"
+#include "pipeline/engine/provenance.hpp"
+
+namespace froom::pipeline {
+namespace {
+
+template <class Owners>
+bool any_has_steps(const Owners& owners) {
+    return std::any_of(owners.begin(), owners.end(), [](const auto& owner) { return !owner.steps.empty(); });
+}
+
+bool moves_inputs(const Job& job) {
+    const Input& input = job.inputs.front();
+    return job.align != Job().align || !job.origins.empty() || !job.shifts.empty() || !input.origin.empty() ||
+           !input.shift.empty();
+}
+
+Trace aligned(Session& session, const Job& job, Opened opened, Intake& intake) {
+    if (opened.trace.keeps_location_ids && !moves_inputs(job)) {
+        intake = {.inputs = std::move(opened.inputs)};
+        return std::move(opened.trace);
+    }
+    if (!has_steps(job)) { // a step may drop the location
+        for (const Stream& stream : opened.trace.streams) {
+            stream.events->check_early();
+        }
+    }
+    session.phase("align");
+    const Aligned placed = align_inputs(session.context(), job, opened);
+    intake.alignment = placed.alignment.name();
+    intake.inputs = std::move(opened.inputs);
+    for (const unify::NearMatch& match : opened.matches) {
+        ++(match.kind == Kind::region ? intake.region_matches : intake.host_matches);
+    }
+    return on_axis(std::move(opened.trace), placed.axis);
+}
+
+JobTrace load_job(Session& session, const Job& job, std::vector<Located> inputs, bool as_is) {
+    JobTrace result{.intake = {.alignment = "wall"}};
+    auto& [trace, intake, side_files] = result;
+    if (!job.inputs.empty()) {
+        trace = aligned(session, job,
+                        as_is ? open_as_is(session, job, inputs.front())
+                              : open_inputs(session, job, std::move(inputs), side_files),
+                        intake);
+    }
+    if (!job.metrics.empty()) {
+        session.phase("metrics");
+        attach_metrics(session.context(), job, trace);
+    }
+    intake.labels = trace.labels;
+    intake.clock = trace.definitions.clock;
+    intake.unified = trace.definitions.counts();
+    intake.streams = trace.streams;
+    session.publish();
+
+    if (as_is) {
+        adopt_provenance(session.world, trace);
+    }
+    if (!job.steps.empty()) {
+        session.phase("steps", own_bytes(trace));
+        operators::apply(session.context(), job.steps, trace, side_files);
+    }
+    if (job.world == Worlds::joined) {
+        operators::join_worlds(session.context(), trace);
+    }
+    return result;
+}
+
+} // namespace
+
+void check_job(const Job& job) {
+    if (job.inputs.empty() && job.metrics.empty()) {
+        fail<UsageError>("no input is given.");
+    }
+    const auto check_steps = [](const auto& owner) {
+        std::for_each(owner.steps.begin(), owner.steps.end(), operators::check);
+    };
+    check_steps(job);
+    std::for_each(job.inputs.begin(), job.inputs.end(), check_steps);
+    std::for_each(job.outputs.begin(), job.outputs.end(), check_steps);
+    clock::Alignment::parse(job.align);
+}
+
+bool has_steps(const Job& job) {
+    return !job.steps.empty() || any_has_steps(job.inputs) || any_has_steps(job.outputs);
+}
+
+JobTrace job_trace(Session& session, const Job& job) {
+    check_job(job);
+    session.phase("open");
+    return job_trace(session, job, locate_inputs(session, job), LocationIds::own_if_alone);
+}
+
+JobTrace job_trace(Session& session, const Job& job, std::vector<Located> inputs, LocationIds ids) {
+    const Job labelled = with_chosen_labels(job, inputs);
+    check_times(labelled, inputs, session.world.any(session.findings.any(Severity::loss)));
+    const bool as_is = ids == LocationIds::own_if_alone && inputs.size() == 1 && !has_steps(job) &&
+                       job.metrics.empty() && job.world == Worlds::apart;
+    return load_job(session, labelled, std::move(inputs), as_is);
+}
+
+} // namespace froom::pipeline
