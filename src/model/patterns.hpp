@@ -2,6 +2,7 @@
 
 #include "model/findings.hpp"
 
+#include <cstdint>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -28,10 +29,16 @@ public:
     void warn_of_unmatched(Findings& findings, std::string_view where, std::string_view thing) const;
 
 private:
+    void index(std::size_t at);
+    /// The patterns with wildcards that may match the text, or a part of it.
+    [[nodiscard]] std::vector<std::size_t> candidates(std::string_view text) const;
+
     std::vector<std::string> patterns_;
-    std::unordered_multimap<std::string, std::size_t> by_text_;
-    /// Generated filter files list thousands of plain names, which `by_text_` alone serves.
-    std::vector<std::size_t> with_wildcards_;
+    /// The last position of each pattern, which stands for its repetitions.
+    std::unordered_map<std::string, std::size_t> by_text_;
+    /// Generated filter files have thousands of rules. Each pattern with wildcards is listed under one piece of its
+    /// plain text, which may be empty, and is tried only on texts that hold this piece.
+    std::unordered_map<std::uint64_t, std::vector<std::size_t>> by_piece_;
     std::vector<bool> matched_;
     Reach reach_;
 };

@@ -11,7 +11,8 @@ namespace froom::operators {
 namespace filtering {
 namespace {
 
-RegionSet unwanted_regions(const Filter& step, const Definitions& definitions, Findings& findings) {
+RegionSet unwanted_regions(Context context, const Filter& step, const Definitions& definitions) {
+    Findings& findings = context.findings;
     constexpr std::uint64_t largest_file = std::uint64_t{64} << 20U;
     Globs globs(step.drop_regions);
     std::optional<FilterFile> file;
@@ -20,6 +21,7 @@ RegionSet unwanted_regions(const Filter& step, const Definitions& definitions, F
     }
     RegionSet unwanted;
     for (std::size_t id = 0; id < definitions.regions.size(); ++id) {
+        context.world.poll();
         const Region& region = definitions.regions.rows[id];
         const std::string_view name = definitions.strings[region.name];
         const bool excluded =
@@ -110,7 +112,7 @@ void filter(Context context, const Filter& step, Trace& trace, Cleanup& cleanup)
     const RecordKinds kinds = parse_record_kinds(step.drop_records);
     const Wide least = -rescale(-Wide{least_duration(step)}, nanoseconds_per_second, definitions.clock.rate);
     const Criteria criteria{
-        world.broadcast(world.is_root() ? unwanted_regions(step, definitions, context.findings) : RegionSet()),
+        world.broadcast(world.is_root() ? unwanted_regions(context, step, definitions) : RegionSet()),
         kinds.events, static_cast<Ticks>(std::min<Wide>(least, undefined64))};
 
     analysis::Survey survey(world, trace);
