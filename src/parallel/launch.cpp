@@ -80,9 +80,10 @@ bool is_apart_from_the_others(const Launcher& launcher) {
 } // namespace
 
 Launch::Launch() {
-    const bool typed = typed_at_a_shell();
-    const auto launcher = find_launcher([](const char* name) { return std::getenv(name); }, typed);
-    by_launcher_ = launcher || (!typed && std::getenv("SLURM_STEP_ID") != nullptr);
+    const char* task = std::getenv("SLURM_TASK_PID");
+    const bool outside_step = typed_at_a_shell() || (task != nullptr && is_batch_script(task));
+    const auto launcher = find_launcher([](const char* name) { return std::getenv(name); }, outside_step);
+    by_launcher_ = launcher || (!outside_step && std::getenv("SLURM_STEP_ID") != nullptr);
     if (!launcher) {
         return;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <fstream>
 #include <string_view>
 
 namespace froom::parallel {
@@ -28,7 +29,7 @@ constexpr std::array other_launchers{"PMIX_RANK",   "PMI_RANK",    "PMI_FD",    
 
 } // namespace
 
-std::optional<Launcher> find_launcher(const std::function<const char*(const char*)>& variable, bool typed) {
+std::optional<Launcher> find_launcher(const std::function<const char*(const char*)>& variable, bool outside_step) {
     const auto is_set = [&](const char* name) { return variable(name) != nullptr; };
     const auto number = [&](const char* name, int otherwise) {
         const std::string_view text = is_set(name) ? variable(name) : "";
@@ -55,11 +56,25 @@ std::optional<Launcher> find_launcher(const std::function<const char*(const char
         launcher.tasks = std::max(number("SLURM_STEP_NUM_TASKS", 1), number("PMI_SIZE", 1));
         // PMIx does not say how many tasks there are, and its server need not be srun's.
         const bool alone = launcher.tasks == 1 && launcher.service != Launcher::Service::pmix;
-        return typed || alone ? std::nullopt : std::optional(launcher);
+        return outside_step || alone ? std::nullopt : std::optional(launcher);
     }
     launcher.task = number("PMI_RANK", 0);
     launcher.tasks = number("PMI_SIZE", 1);
     return std::any_of(other_launchers.begin(), other_launchers.end(), is_set) ? std::optional(launcher) : std::nullopt;
+}
+
+// No variable tells a batch script from a task. The daemon that has started it does: its title is
+// "slurmstepd: [7.batch]", where that of a step is "slurmstepd: [7.0]".
+bool is_batch_script(const std::string& process) {
+    std::ifstream status("/proc/" + process + "/status");
+    for (std::string line; std::getline(status, line);) {
+        if (constexpr std::string_view parent = "PPid:\t"; line.starts_with(parent)) {
+            std::ifstream command("/proc/" + line.substr(parent.size()) + "/cmdline");
+            std::getline(command, line, '\0');
+            return line.starts_with("slurmstepd:") && line.find(".batch") != std::string::npos;
+        }
+    }
+    return false;
 }
 
 } // namespace froom::parallel

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 
 namespace froom::parallel {
 
@@ -23,8 +24,12 @@ struct Launcher {
     bool operator==(const Launcher&) const = default;
 };
 
-/// Nothing if this process should work alone. `variable` is getenv or stands in for it. `typed` tells that an
-/// interactive shell started the process, which then inherits the variables of the step that runs the shell.
-std::optional<Launcher> find_launcher(const std::function<const char*(const char*)>& variable, bool typed);
+/// Nothing if this process should work alone. `variable` is getenv or stands in for it. `outside_step` tells that any
+/// variables of a Slurm step are only inherited: by a command typed in the step's shell, or by a batch job that was
+/// submitted there.
+std::optional<Launcher> find_launcher(const std::function<const char*(const char*)>& variable, bool outside_step);
+
+/// Whether the process with this id, in decimal, is the script of a Slurm batch job.
+bool is_batch_script(const std::string& process);
 
 } // namespace froom::parallel

@@ -41,6 +41,18 @@ class Srun(ClusterTest):
         self.assert_merged("typed", 70)
         self.assert_merged("captured", 70)
 
+    def test_merges_in_a_batch_job_that_was_submitted_from_an_interactive_step(self):
+        merge = f"froom-mpi merge {' '.join(self.runs)} -o"
+        batch_script = self.prefix / "share/froom-mpi/slurm/merge.sbatch"
+        for mpi in ("none", self.mpi):
+            (self.folder / "job").write_text(
+                f"#!/bin/bash\nsrun --mpi={self.mpi} {merge} step-{mpi}\n{merge} alone-{mpi}\nexec {merge} exec-{mpi}\n")
+            self.call("script", "-qec", f"srun --mpi={mpi} -n4 --pty bash --norc", "/dev/null",
+                      stdin=f"sbatch -n2 job; sbatch {batch_script} {' '.join(self.runs)} -o batch-{mpi}; exit\n")
+            self.wait_for_all_jobs()
+            for name in ("step", "alone", "exec", "batch"):
+                self.assert_merged(f"{name}-{mpi}", 70)
+
     def test_merges_in_batch_scripts(self):
         merge = f"froom-mpi merge {' '.join(self.runs)} -o"
         self.submit(f"{merge} alone\n{os.environ['FROOM_MPIEXEC']} --bind-to none {merge} mpirun", "-N2", "-n3")
