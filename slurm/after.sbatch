@@ -1,9 +1,13 @@
 #!/bin/bash
 # The job that froom-after queues. It finds what the traced job left, merges it and says how that went.
-# Arguments: the folder of these scripts, the traced job, the number of inputs, the inputs, and the merge's options.
-scripts=$1 id=$2
-inputs=("${@:4:$3}")
-options=("${@:4+$3}")
+# Arguments: the folder of these scripts, the traced job, the log, this job's options for sbatch and the inputs, each
+# list after its length, and the merge's options.
+arguments=("$@")
+scripts=$1 id=$2 log=$3
+sbatch_options=("${@:5:$4}")
+shift $((4 + $4))
+inputs=("${@:2:$1}")
+options=("${@:2+$1}")
 # shellcheck source=slurm/jobs.bash
 source "$scripts/jobs.bash" || exit
 
@@ -16,8 +20,23 @@ finish() {
     exit "$1"
 }
 
-states=$(squeue --noheader --all --states=all --jobs="$id" --format=%T 2>/dev/null | sort -u | paste -sd,)
+# Slurm drops a dependency once it is met, so the job may have been requeued while this one waited for its nodes.
+look_up_runs "$id"
+if [[ $states =~ PENDING|REQUEUE|CONFIGURING|RUNNING|SUSPENDED|COMPLETING ]]; then
+    forget_this_job
+    next=$(sbatch "${sbatch_options[@]}" "$scripts/after.sbatch" "${arguments[@]}") || finish 1
+    echo "froom-after: job $id was requeued, so job ${next%%;*} will merge after its next run."
+    exit 0
+fi
+
+# The archive that a merge of an earlier run has written gives way. Any other does not.
+earlier=$(merged_run "$log")
+if [[ $earlier && $earlier -lt $last_run && " ${options[*]} " != *" --force "* ]] &&
+    grep -q '^froom-after: \(done\.\|the merge was written\)' -- "$log"; then
+    options+=(--force)
+fi
 echo "froom-after: job $id ended${states:+ as ${states//,/, }}."
+echo "$run_note$last_run."
 echo "froom-after: merging in job $SLURM_JOB_ID, with --ntasks=${SLURM_NTASKS:-1}."
 
 found=() missing=0

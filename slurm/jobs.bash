@@ -29,6 +29,35 @@ look_up_job() {
     done
 }
 
+# look_up_runs ID sets `states` to the states of a job or of an array's tasks, between commas. It sets `last_run` to the
+# second in which the latest of them was submitted, which Slurm moves on at each requeue; to 0 if the job is forgotten.
+look_up_runs() {
+    local answer
+    answer=$(SLURM_TIME_FORMAT=%s squeue --noheader --all --states=all --jobs="$1" --format='%V %T' 2>/dev/null) || true
+    states=$(cut -d' ' -f2 <<<"$answer" | sort -u | paste -sd,)
+    last_run=$(cut -d' ' -f1 <<<"$answer" | sort -n | tail -n 1)
+    [[ $last_run =~ ^[0-9]+$ ]] || last_run=0
+}
+
+# A merge notes in its log, with these words, which run of the job it has found.
+run_note="froom-after: that was the run submitted at @"
+
+# merged_run LOG prints the `last_run` that the latest merge has noted, or nothing if none has begun.
+merged_run() {
+    sed -n "s/^$run_note\([0-9]\+\)\.\$/\1/p" -- "$1" | tail -n 1
+}
+
+# sbatch would hand the traced job's layout, its profiling and its tracer on to the merge.
+forget_this_job() {
+    local name
+    for name in $(compgen -e); do
+        case $name in
+        SLURM_CONF* | SLURM_JWT | SLURM_MPI_TYPE | SBATCH_ACCOUNT | SBATCH_QOS | SBATCH_PARTITION | PMIX_MCA_*) ;;
+        SLURM_* | SBATCH_* | SRUN_* | SQUEUE_* | SINFO_* | PMI_* | PMIX_* | LD_PRELOAD) unset "$name" ;;
+        esac
+    done
+}
+
 # match_paths PATH fills the array `paths` with what exists now. A PATH that does not exist is taken as a pattern,
 # since the shell could not expand it before the job had run.
 match_paths() {

@@ -38,6 +38,50 @@ class After(ClusterTest):
         self.assert_merged("all", 120)
         self.assertEqual(self.merges_after(job), ["COMPLETED"])
 
+    def submit_two_runs(self, *options):
+        """A job whose first run leaves 40 messages, and whose second adds 30."""
+        job = self.submit(f"froom-after 'run-*' -o all {' '.join(options)}\nruns=({' '.join(self.runs)})\n"
+                          "cp -r ${runs[SLURM_RESTART_COUNT]} run-$SLURM_RESTART_COUNT")
+        self.wait_until(lambda: self.call("squeue", "-hj", job, "-tall", "-o%T").stdout == "COMPLETED\n")
+        return job
+
+    def test_a_merge_that_finds_its_job_requeued_waits_again(self):
+        job = self.submit_two_runs("--sbatch=--partition=other", "--sbatch=--hold")
+        [merge] = self.merges_after(job, "%i")
+        self.call("scontrol", "update", f"job={merge}", "dependency=")
+        self.requeue(job)
+        self.call("scontrol", "release", merge)
+        self.wait_until(lambda: sorted(self.merges_after(job)) == ["COMPLETED", "PENDING"])
+        self.assertFalse((self.folder / "all").exists())
+        self.call("scontrol", "release", max(self.merges_after(job, "%i"), key=int))
+        self.restart(job)
+        self.wait_for_all_jobs()
+        self.assert_merged("all", 70)
+        self.assertEqual(self.merges_after(job, "%T %P"), ["COMPLETED other"] * 2)
+
+    def test_a_later_run_replaces_the_merge_of_an_earlier_one_but_no_other_archive(self):
+        job = self.submit_two_runs()
+        self.wait_for_all_jobs()
+        self.assert_merged("all", 40)
+        self.requeue(job)
+        self.restart(job)
+        self.wait_for_all_jobs()
+        self.assert_merged("all", 70)
+
+        job = self.submit(f"froom-after {self.runs[0]} -o all")
+        self.wait_for_all_jobs()
+        self.requeue(job)
+        self.restart(job)
+        self.wait_for_all_jobs()
+        self.assertEqual(self.merges_after(job), ["FAILED", "FAILED"])
+        self.assert_merged("all", 70)
+
+    def test_a_job_that_an_array_task_has_submitted_waits_for_itself(self):
+        (self.folder / "inner").write_text(f"#!/bin/bash\nfroom-after {self.runs[0]}\necho $SLURM_JOB_ID >id\n")
+        self.submit("sbatch inner", "--array=1")
+        self.wait_for_all_jobs()
+        self.assert_merged(f"merged-{(self.folder / 'id').read_text().strip()}", 40)
+
     def test_arguments_stay_text(self):
         job = self.submit("true")
         names = ["a 'b' \"c\" $(touch ran) %j\n;", "back\\slash %j"]

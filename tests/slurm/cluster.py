@@ -89,6 +89,18 @@ class ClusterTest(unittest.TestCase):
     def wait_for_all_jobs(self) -> None:
         self.wait_until(lambda: not self.call("squeue", "--noheader").stdout)
 
+    def requeue(self, job: str) -> None:
+        """Requeue a job, and hold it until `restart`."""
+        self.call("scontrol", "requeuehold", job)
+        self.wait_until(lambda: self.call("squeue", "-hj", job, "-o%T").stdout == "PENDING\n")
+
+    def restart(self, job: str) -> None:
+        """Start a requeued job without Slurm's pause of two minutes."""
+        # A node fails a job that arrives in the very second in which it has ended the job's last run.
+        time.sleep(1.1)
+        self.call("scontrol", "update", f"job={job}", "StartTime=now", user="root")
+        self.call("scontrol", "release", job, user="root")
+
     def merges_after(self, job: str, fields: str = "%T") -> list[str]:
         """The fields of each merge that was queued for a job."""
         return self.call("squeue", "-h", "-t", "all", "-n", f"froom-merge-{job}", "-o", fields).stdout.splitlines()

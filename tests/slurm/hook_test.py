@@ -53,16 +53,27 @@ class Hook(ClusterTest):
         job = self.submit(f"[[ $SLURM_RESTART_COUNT ]] || {{ touch began; sleep 100; }}\ncp -r {self.runs[1]} again",
                           "--comment=froom again")
         self.wait_until((self.folder / "began").exists)
-        self.call("scontrol", "requeue", job)
+        self.requeue(job)
         self.wait_until(lambda: job in self.records())
         self.call("froom-queue", user="root")
         self.assertEqual(self.merges_after(job), ["PENDING"])
-        self.wait_until(lambda: self.call("squeue", "-hj", job, "-o%T").stdout == "PENDING\n")
-        self.call("scontrol", "update", f"job={job}", "StartTime=now", user="root")
+        self.restart(job)
         self.run_everything()
         self.assert_merged(f"merged-{job}", 30)
         self.assert_merged(f"merged-{array}", 120)
         self.assertEqual(self.merges_after(job) + self.merges_after(array), ["COMPLETED", "COMPLETED"])
+
+    def test_a_job_that_is_requeued_after_its_merge_is_merged_again(self):
+        job = self.submit(f"mkdir -p runs; cp -r {self.runs[0]} runs/${{SLURM_RESTART_COUNT:-0}}", "--comment=froom runs")
+        self.run_everything()
+        self.assert_merged(f"merged-{job}", 40)
+        self.requeue(job)
+        self.restart(job)
+        self.run_everything()
+        self.assert_merged(f"merged-{job}", 80)
+        self.call("touch", f"{QUEUE}/{job}", user="slurm")
+        self.run_everything()
+        self.assertEqual(self.merges_after(job), ["COMPLETED", "COMPLETED"])
 
     def test_a_merge_never_triggers_another(self):
         job = self.submit("true", f"--comment=froom {self.runs[0]} --sbatch=--comment=froom --sbatch=--job-name=x")
