@@ -1,2 +1,1 @@
-pkg_check_modules(TomlPlusPlus REQUIRED IMPORTED_TARGET GLOBAL tomlplusplus)
-froom_layer(pipeline PkgConfig::RE2 PkgConfig::TomlPlusPlus)
+froom_layer(pipeline PkgConfig::RE2 tomlplusplus::tomlplusplus)

@@ -1,0 +1,3 @@
+repo:
+  namespace: froom
+  api: v2.0
