@@ -45,6 +45,9 @@ struct Rename {
 struct Anonymize {
     /// If set, the aliases and what they stand for are written there.
     std::string map_file;
+    /// Globs for the texts that stay, and for those that are replaced in any case. `hide` wins.
+    std::vector<std::string> keep = {};
+    std::vector<std::string> hide = {};
 };
 
 /// Turns calls of two regions into messages.

@@ -21,8 +21,8 @@ void validate(const Transform& step) {
 /// Applies one step after another.
 class StepRunner {
 public:
-    StepRunner(Context context, Trace& trace, SideFiles& side_files)
-        : context_(context), trace_(trace), side_files_(side_files) {}
+    StepRunner(Context context, Trace& trace, AnonymizeState& anonymize_state)
+        : context_(context), trace_(trace), anonymize_state_(anonymize_state) {}
 
     void operator()(const Cut& step) {
         cut_if_due();
@@ -43,7 +43,7 @@ public:
     }
     void operator()(const Anonymize& step) {
         settle();
-        keeping_region_kinds([&] { anonymize(context_, step, trace_, side_files_); });
+        keeping_region_kinds([&] { anonymize(context_, step, trace_, anonymize_state_); });
     }
     void operator()(const Transform& step) {
         settle();
@@ -72,7 +72,7 @@ private:
 
     Context context_;
     Trace& trace_;
-    SideFiles& side_files_;
+    AnonymizeState& anonymize_state_;
     Cleanup cleanup_;
     std::optional<Span> window_;
 };
@@ -95,12 +95,12 @@ std::vector<bool> dropped_unread(const std::vector<Step>& steps, const Trace& tr
     return dropped;
 }
 
-void apply(Context context, const std::vector<Step>& steps, Trace& trace, SideFiles& side_files) {
+void apply(Context context, const std::vector<Step>& steps, Trace& trace, AnonymizeState& anonymize_state) {
     if (steps.empty()) {
         return;
     }
     const LayoutMemory layout(trace.definitions, trace.labels);
-    StepRunner runner(context, trace, side_files);
+    StepRunner runner(context, trace, anonymize_state);
     for (const Step& step : steps) {
         std::visit(runner, step);
     }

@@ -22,7 +22,7 @@ void filter(Context context, const Filter& step, Trace& trace, Cleanup& cleanup)
 void validate(const Rename& step);
 void rename(Context context, const Rename& step, Trace& trace, Cleanup& cleanup);
 
-void anonymize(Context context, const Anonymize& step, Trace& trace, SideFiles& side_files);
+void anonymize(Context context, const Anonymize& step, Trace& trace, AnonymizeState& anonymize_state);
 
 void validate(const Connect& step);
 void connect(Context context, const Connect& step, Trace& trace, Cleanup& cleanup);

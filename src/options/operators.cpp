@@ -75,7 +75,9 @@ const std::vector<Operator>& all_operators() {
         row<Anonymize>("anonymize", [](Anonymize& step) -> Options { return {
             {"anonymize", Bare(), "", "replace the names that give a site or a code away"},
             {{"anonymize-map", "map_file"}, Path{&step.map_file}, "FILE",
-             "anonymize, and keep the aliases in this file"}}; }),
+             "anonymize, and keep the aliases in this file"},
+            {{"anonymize-keep", "keep"}, &step.keep, "GLOB", "anonymize, but keep the texts that match"},
+            {{"anonymize-hide", "hide"}, &step.hide, "GLOB", "anonymize, and also replace the texts that match"}}; }),
     };
     return rows;
 }

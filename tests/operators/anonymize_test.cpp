@@ -66,7 +66,7 @@ TEST(Anonymize, KeepsWhatAnAnalystNeeds) {
     const Operated shared = operate(full_of_secrets(), {Anonymize{}});
     const Lines lines = shared.lines(0);
     EXPECT_EQ(Lines(lines.begin() + 1, lines.end()),
-              (Lines{"1 Enter function-1 [note=string-4]", "2 ParameterString mesh string-5", "3 Enter MPI_Send",
+              (Lines{"1 Enter function-1 [note=string-5]", "2 ParameterString parameter-1 string-6", "3 Enter MPI_Send",
                      "4 Leave MPI_Send", "5 Enter !$omp parallel @place-1", "6 Leave !$omp parallel @place-1",
                      "7 Leave function-1"}));
     EXPECT_EQ(shared.names(shared.definitions.nodes), (Lines{"host-1", "host-2", "host-3"}));
@@ -95,17 +95,51 @@ TEST(Anonymize, TellsInterfacesFromUsersFunctionsOfLikeName) {
                      "function-2", "!$omp critical @place-1"}));
 }
 
-TEST(Anonymize, KeepsTheAliasesOfAnEarlierMap) {
-    const Scratch scratch;
-    const std::string map = scratch / "map.json";
-    Sample first = with_ranks(1);
-    first.on(0).call(0, 1, "old \"one\"");
-    put_file(map, operate(first, {Anonymize{map}}).side_files.at(map));
-    Sample second = with_ranks(1);
-    second.on(0).enter(0, "new").enter(1, "old \"one\"");
-    EXPECT_EQ(operate(second, {Anonymize{map}}).lines(0), (Lines{"0 Enter function-2", "1 Enter function-1"}));
-    put_file(map, "my notes");
-    EXPECT_THAT(refusal(second, {Anonymize{map}}), HasSubstr("is no map of aliases"));
+TEST(Anonymize, KeepsTermsOnlyIfTheyAreStock) {
+    const Lines kept{"PAPI_L2_DCM", "perf::PERF_COUNT_HW_CPU_CYCLES", "nvml:::Tesla_V100-SXM2-16GB:device_0:power",
+                     "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE", "rapl:::PACKAGE_ENERGY:PACKAGE0", "DCGM_FI_DEV_GPU_UTIL",
+                     "clocks_throttle_reasons.hw_slowdown", "Global rank start", "memory bandwidth (GB/s)",
+                     "JVMHeapMemory", "NVIDIA H100 80GB HBM3"};
+    const Lines hidden{"mysite.rack3.pdu2.power", "Mysite Rack 3 PDU 2", "PAPI_MYSITE", "power of 10.1.2.3",
+                       "/data/input", "c3n12.power", "in2p3 power", "node17/power", "gpu007 power", "max@host", "功率", "mysitePower"};
+    Sample run = with_ranks(1);
+    run.definitions.location_groups.rows[0].name = run.text("Global");
+    for (const Lines* names : {&kept, &hidden}) {
+        for (const std::string& name : *names) {
+            add_counter(run, name, OTF2_METRIC_ASYNCHRONOUS);
+        }
+    }
+    add_counter(run, "mysite, Tesla T4", OTF2_METRIC_ASYNCHRONOUS);
+    Lines expected = kept;
+    for (std::size_t number = 1; number <= hidden.size() + 1; ++number) {
+        expected.push_back("metric-" + std::to_string(number));
+    }
+    expected.back() += " (Tesla T4)";
+    const Operated shared = operate(run, {Anonymize{}});
+    EXPECT_EQ(shared.names(shared.definitions.metric_members), expected);
+}
+
+TEST(Anonymize, KeepsVendorsKernelsUpToTheUsersWords) {
+    const std::vector<std::pair<std::string, std::string>> names{
+        {"ncclDevKernel_AllReduce_Sum_bf16_RING_LL(ncclDevKernelArgsStorage<4096ul>)", ""},
+        {"sm90_xmma_gemm_bf16bf16_bf16f32_f32_tn_n_tilesize128x128x64_warpgroupsize1x1x1_execute_segment_k_off_kernel"
+         "__5x_cublas", ""},
+        {"void cudnn::ops::nchwToNhwcKernel<float, true>(float const*)", ""},
+        {"ampere_sgemm_128x64_nn", ""},
+        {"cublasSgemm_v2", ""},
+        {"nccl:all_reduce", ""},
+        {"void cutlass::Kernel<cfd::Gemm>(cfd::Gemm::Params)", "void cutlass::Kernel @place-1"},
+        {"volta_sgemm_wingflutter", "volta_sgemm @place-2"},
+        {"ncclWingExchange", "function-1"},
+        {"void wing_kernel<float>(cublasContext*)", "function-2"}};
+    Sample run = with_ranks(1);
+    Lines expected;
+    for (const auto& [name, after] : names) {
+        run.region(name);
+        expected.push_back(after.empty() ? name : after);
+    }
+    const Operated shared = operate(run, {Anonymize{}});
+    EXPECT_EQ(shared.names(shared.definitions.regions), expected);
 }
 
 TEST(Anonymize, NeverUsesAReplacedNameAsAnAlias) {

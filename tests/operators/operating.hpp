@@ -11,7 +11,7 @@ namespace froom::test {
 /// A sample after some steps, with what they had to say.
 struct Operated : Sample {
     std::string said;
-    operators::SideFiles side_files;
+    operators::AnonymizeState anonymizing;
 };
 
 inline Operated operate_on(Trace trace, const std::vector<Step>& steps) {
@@ -21,7 +21,7 @@ inline Operated operate_on(Trace trace, const std::vector<Step>& steps) {
     for (const Step& step : steps) {
         operators::check(step);
     }
-    operators::apply({world, pass.findings}, steps, trace, result.side_files);
+    operators::apply({world, pass.findings}, steps, trace, result.anonymizing);
     result.events.resize(trace.definitions.locations.size());
     for (const Stream& stream : trace.streams) {
         for_each_event(*stream.events, pass,

@@ -1,11 +1,16 @@
-#include "io/file.hpp"
-#include "model/hosts.hpp"
+#include "model/job_layout.hpp"
 #include "model/text.hpp"
-#include "operators/anonymize/aliases.hpp"
-#include "operators/anonymize/public_names.hpp"
+#include "operators/anonymize/alias_map.hpp"
+#include "operators/anonymize/public_regions.hpp"
+#include "operators/anonymize/redaction.hpp"
+#include "operators/anonymize/stock_text.hpp"
+#include "operators/anonymize/vocabulary.hpp"
 #include "operators/operators.hpp"
 
 #include <fmt/core.h>
+
+#include <unordered_set>
+#include <variant>
 
 namespace froom::operators {
 namespace anonymizing {
@@ -14,271 +19,312 @@ namespace {
 template <class T, class... Others>
 constexpr bool is_one_of = (std::is_same_v<T, Others> || ...);
 
-/// Replaces the texts of a trace, on the root. All secrets are collected first, since one may be part of a name that
-/// otherwise stays. Then the strings are made anew, so a string that nothing names cannot survive.
+/// Whether it names one of our own properties, attributes, groups or markers, which hold runs, ranks and activities.
+bool is_own_name(std::string_view text) {
+    return text.starts_with("FROOM::");
+}
+
+/// What the aliases for the names in a kind of definition begin with.
+template <class T>
+constexpr std::string_view alias_sort() {
+    return is_one_of<T, LocationGroup>  ? "process"
+           : is_one_of<T, Location>     ? "location"
+           : is_one_of<T, Group>        ? "group"
+           : is_one_of<T, Comm>         ? "comm"
+           : is_one_of<T, MetricMember> ? "metric"
+           : is_one_of<T, Attribute>    ? "attribute"
+           : is_one_of<T, Parameter>    ? "parameter"
+                                        : "name";
+}
+
+/// Replaces the texts of a trace, on the root. Every string keeps its id, so no event is read or changed. A string that
+/// no definition uses may be an event's value, and is treated as one.
 class Anonymizer {
 public:
-    Anonymizer(Trace& trace, Aliases& aliases)
-        : trace_(trace), definitions_(trace.definitions), old_(std::exchange(definitions_.strings, {})),
-          aliases_(aliases) {}
-
-    /// Returns the new ids of the strings that events use.
-    Renumbering run(const analysis::Usage& in_events) {
-        for (std::string& label : trace_.labels) {
-            hide(label, "input");
-            prefixes_.insert(label + ": ");
+    Anonymizer(parallel::World& world, Trace& trace, Redactor& redactor)
+        : definitions_(trace.definitions), anchor_(trace.anchor), old_(std::exchange(definitions_.strings, {})),
+          redactor_(redactor), first_uses_(old_.size(), unused) {
+        for (std::string& label : trace.labels) {
+            redactor_.know_label(label);
+            plan(&label, redactor_.whole(label, "input"));
+        }
+        for (const auto& [owner, name, value] : definitions_.location_properties) {
+            if (holds_label(old_[name]) && value.type == OTF2_TYPE_STRING) {
+                redactor_.know_label(old_[Ref<String>(value.bits)]);
+            }
+        }
+        for (const SystemTreeNode& node : definitions_.nodes) {
+            if (names_host(node)) {
+                redactor_.know_host(old_[node.name]);
+            }
         }
         for_each_table(definitions_, [&](auto& table) {
             for (auto& row : table) {
+                world.poll();
                 collect(row);
             }
         });
-        collect(trace_.anchor);
-        std::vector<Ref<String>> of_events(old_.size());
+        collect(anchor_);
+        collect_values_of_events();
+    }
+
+    /// Gives each hidden text an alias that stands for nothing else in either map, and adds it to both. Those of
+    /// `preferred` come first.
+    void choose_aliases(AliasMap& preferred, AliasMap& stored) {
+        std::unordered_set<std::string_view> real;
         for (std::size_t id = 0; id < old_.size(); ++id) {
-            if (in_events.has(Kind::string, id)) {
-                hide(of_events[id] = Ref<String>(id), "string");
+            real.insert(old_[Ref<String>(id)]);
+        }
+        std::unordered_map<std::string_view, std::uint64_t> counts;
+        for_each_part([&](const TextPart& part) {
+            if (part.stays() || aliases_.contains(part.text)) {
+                return;
+            }
+            const std::string text = valid_utf8(part.text);
+            // The map cannot tell texts apart that differ only in bytes which are not UTF-8.
+            const auto is_free = [&](const std::string& alias) {
+                return preferred.admits(alias, text) && stored.admits(alias, text) && given_.insert(alias).second;
+            };
+            std::string& alias = aliases_[part.text];
+            for (const std::string* known : {preferred.alias_of(text), stored.alias_of(text)}) {
+                alias = alias.empty() && known != nullptr && is_free(*known) ? *known : alias;
+            }
+            while (alias.empty()) {
+                const std::string next = fmt::format("{}-{}", part.sort, ++counts[part.sort]);
+                alias = !real.contains(next) && is_free(next) ? next : "";
+            }
+            preferred.add(alias, text);
+            stored.add(alias, text);
+        });
+    }
+
+    /// Adds to `kept` each new text of which a part is the original.
+    void replace(std::set<std::string>* kept) {
+        for (const std::size_t use : first_uses_) {
+            definitions_.strings.append(written(plans_[use].redaction));
+        }
+        const auto string_for = [&](Ref<String> before, const std::string& text) {
+            return definitions_.strings[before] == text ? before : definitions_.strings.intern(text);
+        };
+        for (const auto& [target, redaction] : plans_) {
+            const std::string text = written(redaction);
+            if (kept != nullptr && std::any_of(redaction.begin(), redaction.end(), says_something)) {
+                kept->insert(text);
+            }
+            if (auto* const* string = std::get_if<Ref<String>*>(&target)) {
+                **string = string_for(**string, text);
+            } else if (auto* const* value = std::get_if<Value*>(&target)) {
+                (*value)->bits = string_for(Ref<String>((*value)->bits), text).id;
+            } else if (auto* const* plain = std::get_if<std::string*>(&target)) {
+                **plain = text;
             }
         }
-        aliases_.assign();
-        replace();
-
-        Renumbering renumbering;
-        for (const Ref<String> string : of_events) {
-            renumbering[Kind::string].push_back(string.id);
+        for (auto& [name, value] : anchor_.properties) {
+            if (name.find("::") == std::string::npos) {
+                std::transform(name.begin(), name.end(), name.begin(), as_in_anchor_property);
+                name.insert(0, "ANONYMOUS::");
+            }
         }
-        return renumbering;
     }
 
 private:
-    /// What becomes of one string reference: a label's prefix, a part that stays, and a rest.
-    struct Treatment {
-        Ref<String>* string = nullptr;
-        Value* value = nullptr;
-        std::size_t label = 0;
-        std::size_t kept = 0;
-        /// Whether the rest is replaced as a whole, or only where it holds a secret.
-        bool hidden = true;
+    using Target = std::variant<std::monostate, Ref<String>*, Value*, std::string*>;
+    struct Plan {
+        Target target;
+        Redaction redaction;
     };
+    static constexpr std::size_t unused = undefined64;
 
-    void declare(std::string_view text, std::string_view sort) {
-        aliases_.declare(text, sort);
-        if (sort == "host" && !text.empty()) {
-            aliases_.declare_part(text.substr(0, short_host_name(text).size()), text);
-            aliases_.declare_part(short_host_name(text), text);
-        } else if (const std::size_t slash = text.rfind('/'); slash != std::string_view::npos && sort == "path") {
-            aliases_.declare_part(text.substr(slash + 1), text);
-        }
+    static bool holds_label(std::string_view property) {
+        return property == input_label_property || property == origin_label_property || property == run_name_property;
+    }
+    static bool says_something(const TextPart& part) {
+        return part.stays() && part.text.find_first_not_of(": ") != std::string::npos;
+    }
+    static char as_in_anchor_property(char c) {
+        return !is_letter_or_digit(c) ? '_' : c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c;
     }
 
-    void hide(std::string& text, std::string_view sort) {
-        declare(text, sort);
-        texts_.push_back(&text);
+    [[nodiscard]] bool names_host(const SystemTreeNode& node) const {
+        constexpr std::size_t longest_number = 5; // a core is "0:127"
+        const std::string_view name = old_[node.name];
+        return !is_node_class(name) &&
+               (name.size() > longest_number || name.find_first_not_of("0123456789:") != std::string_view::npos);
     }
-    void hide(Ref<String>& string, std::string_view sort, std::size_t label = 0, std::size_t kept = 0) {
-        declare(old_[string].substr(label + kept), sort);
-        treatments_.push_back({&string, nullptr, label, kept, true});
-    }
-    void hide(Value& value) {
-        if (value.type == OTF2_TYPE_STRING) {
-            declare(old_[Ref<String>(value.bits)], "string");
-            treatments_.push_back({nullptr, &value});
-        }
-    }
-    void keep(Ref<String>& string) { treatments_.push_back({&string, nullptr, 0, old_[string].size()}); }
 
-    /// For the terms of the measurement, such as the names of metrics, which an analyst cannot do without.
-    void scrub(Ref<String>& string) {
-        static const std::array<std::string_view, 3> path_marks{" /", "=/", "~/"};
-        const std::string_view text = old_[string];
-        const auto holds = [&](std::string_view mark) {
-            const std::size_t at = text.find(mark);
-            return at != std::string_view::npos && text.find('/', at + mark.size()) != std::string_view::npos;
-        };
-        if (text.starts_with('/') || std::any_of(path_marks.begin(), path_marks.end(), holds)) {
-            hide(string, "path");
-        } else {
-            treatments_.push_back({&string, nullptr, 0, 0, false});
+    template <class Visit>
+    void for_each_part(const Visit& visit) const {
+        for (const Plan& plan : plans_) {
+            std::for_each(plan.redaction.begin(), plan.redaction.end(), visit);
         }
     }
 
-    /// For names that users or their programs may have chosen.
-    void hide_unless_generic(Ref<String>& string, std::string_view sort) {
-        const std::string_view text = old_[string];
-        std::size_t label = 0;
-        for (std::size_t at = text.find(": "); at != std::string_view::npos; at = text.find(": ", at + 1)) {
-            label = prefixes_.contains(text.substr(0, at + 2)) ? at + 2 : label;
+    [[nodiscard]] std::string written(const Redaction& redaction) const {
+        std::string text;
+        for (const TextPart& part : redaction) {
+            text += part.stays() ? part.text : aliases_.at(part.text);
         }
-        if (is_generic(text.substr(label))) {
-            treatments_.push_back({&string, nullptr, label, 0, false});
-        } else {
-            hide(string, sort, label);
+        return text;
+    }
+
+    void plan(Target target, Redaction redaction) { plans_.push_back({target, std::move(redaction)}); }
+    void plan_string(Target target, Ref<String> string, Redaction redaction) {
+        if (string.id < first_uses_.size()) {
+            first_uses_[string.id] = std::min(first_uses_[string.id], plans_.size());
+            plan(target, std::move(redaction));
         }
     }
+    void plan(Ref<String>& string, Redaction redaction) { plan_string(&string, string, std::move(redaction)); }
+    /// `decide` is given the text, if the value is one.
+    template <class Decide>
+    void plan_value(Value& value, const Decide& decide) {
+        if (const Ref<String> string(value.bits); value.type == OTF2_TYPE_STRING) {
+            plan_string(&value, string, decide(old_[string]));
+        }
+    }
+
+    Redaction term(std::string_view text, std::string_view sort) {
+        return is_own_name(text) ? Redaction{{std::string(text)}} : redactor_.term(text, sort);
+    }
+    Redaction event_value(std::string_view text) { return redactor_.whole(text, "string", is_stock_value(text)); }
 
     void collect(Region& region) {
-        const bool is_public = public_length(old_[region.name], region) != 0;
-        for (Ref<String>* name : {&region.name, &region.canonical_name}) {
-            const std::size_t kept = public_length(old_[*name], region);
-            hide(*name, kept == 0 ? "function" : "place", 0, kept);
-        }
-        if (is_interface_file(old_[region.file])) {
-            keep(region.file);
-        } else {
-            hide(region.file, "path");
-        }
-        if (is_interface_file(old_[region.description])) {
-            keep(region.description);
-        } else if (is_public && region.description == region.name) {
-            hide(region.description, "place", 0, public_length(old_[region.name], region));
-        } else {
-            hide(region.description, "text");
-        }
+        const std::string_view name = old_[region.name];
+        const Redaction of_name = redactor_.region_name(name, region);
+        plan(region.name, of_name);
+        const std::string_view canonical = old_[region.canonical_name];
+        plan(region.canonical_name, canonical == name ? of_name : redactor_.region_name(canonical, region));
+        plan(region.file, redactor_.whole(old_[region.file], "path", is_interface_file(old_[region.file])));
+        const std::string_view description = old_[region.description];
+        plan(region.description, description == name              ? of_name
+                                 : is_interface_file(description) ? redactor_.whole(description, "text", true)
+                                                                  : term(description, "text"));
     }
 
     void collect(SystemTreeNode& node) {
-        const std::string_view name = old_[node.name];
-        const bool is_number = name.size() <= 3 && name.find_first_not_of("0123456789") == std::string_view::npos;
-        if (is_number || is_node_class(name)) {
-            scrub(node.name);
-        } else {
-            hide(node.name, "host");
-        }
-        if (is_node_class(old_[node.class_name])) {
-            scrub(node.class_name);
-        } else {
-            hide(node.class_name, "class");
-        }
+        plan(node.name, redactor_.whole(old_[node.name], "host", !names_host(node)));
+        plan(node.class_name, redactor_.whole(old_[node.class_name], "class", is_node_class(old_[node.class_name])));
     }
 
-    /// Its texts are templates for names, such as "MPI_COMM_${id}".
-    void collect(ParadigmProperty& property) {
-        if (property.value.type == OTF2_TYPE_STRING) {
-            treatments_.push_back({nullptr, &property.value, 0, 0, false});
-        }
+    void collect(IoHandle& handle) {
+        const std::string name = lower_case(old_[handle.name]);
+        const bool is_standard = name.starts_with("std") && is_stock_text(name);
+        plan(handle.name, redactor_.whole(old_[handle.name], "path", is_standard));
+    }
+
+    template <class Owner>
+    void collect(Property<Owner>& property) {
+        const std::string_view name = old_[property.name];
+        plan(property.name, term(name, "property"));
+        plan_value(property.value, [&](std::string_view text) {
+            return holds_label(name) ? redactor_.whole(text, "input") : redactor_.property_value(name, text);
+        });
+    }
+
+    void collect(CallpathParameter& parameter) {
+        plan_value(parameter.value, [&](std::string_view text) { return event_value(text); });
     }
 
     void collect(Anchor& anchor) {
-        hide(anchor.machine, "host");
-        hide(anchor.description, "text");
+        plan(&anchor.machine, redactor_.whole(anchor.machine, "host"));
+        plan(&anchor.description, redactor_.whole(anchor.description, "text"));
         if (!anchor.creator.starts_with(own_creator)) {
-            hide(anchor.creator, "text");
+            plan(&anchor.creator, term(anchor.creator, "text"));
         }
         for (auto& [name, value] : anchor.properties) {
-            if (const std::string truth = lower_case(value);
-                truth != "true" && truth != "false" && name != "FROOM::FORMAT_VERSION") {
-                hide(value, "text");
-            }
+            plan(&value, is_own_name(name) ? term(value, "text") : redactor_.property_value(name, value));
+            const bool is_standard = name.starts_with("OTF2::") || is_own_name(name);
+            plan(&name, is_standard ? Redaction{{name}} : redactor_.whole(name, "property"));
         }
     }
 
     template <class T>
     void collect(T& row) {
-        if constexpr (is_one_of<T, Paradigm, Attribute, MetricMember, Parameter, InterruptGenerator, IoParadigm>) {
-            for_each_string(row, [&](Ref<String>& string) { scrub(string); });
-        } else if constexpr (is_one_of<T, Callsite, SourceCodeLocation, IoFile>) {
-            for_each_string(row, [&](Ref<String>& string) { hide(string, "path"); });
-        } else if constexpr (std::is_same_v<T, MarkerType>) {
-            hide(row.group, "marker");
-            hide(row.category, "marker");
-        } else if constexpr (std::is_same_v<T, Marker>) {
-            hide(row.text, "marker");
-        } else if constexpr (requires { row.name, row.value; }) {
-            scrub(row.name);
-            hide(row.value);
+        if constexpr (is_one_of<T, LocationGroup, Comm>) {
+            plan(row.name, redactor_.labelled(old_[row.name], alias_sort<T>()));
+        } else if constexpr (is_one_of<T, Callsite, SourceCodeLocation>) {
+            plan(row.file, redactor_.whole(old_[row.file], "path"));
+        } else if constexpr (is_one_of<T, IoFile>) {
+            plan(row.name, redactor_.whole(old_[row.name], "path"));
         } else {
-            const std::string sort = is_one_of<T, LocationGroup> ? "process" : lower_case(T::record_name);
-            for_each_string(row, [&](Ref<String>& string) { hide_unless_generic(string, sort); });
+            collect_terms(row, is_one_of<T, Marker, MarkerType> ? "marker" : alias_sort<T>());
         }
     }
 
-    /// Values that are strings are hidden on the way.
-    template <class T, class Visit>
-    void for_each_string(T& part, const Visit& visit) {
+    /// It finds every text in a definition, so that none can be forgotten.
+    template <class T>
+    void collect_terms(T& part, std::string_view sort) {
         if constexpr (std::is_same_v<T, Ref<String>>) {
-            visit(part);
+            plan(part, term(old_[part], sort));
+        } else if constexpr (std::is_same_v<T, std::string>) {
+            plan(&part, term(part, sort));
         } else if constexpr (std::is_same_v<T, Value>) {
-            hide(part);
+            plan_value(part, [&](std::string_view text) { return term(text, sort); });
         } else if constexpr (serial::HasFields<T>) {
-            std::apply([&](auto&... field) { (for_each_string(field, visit), ...); }, part.fields());
+            std::apply([&](auto&... field) { (collect_terms(field, sort), ...); }, part.fields());
         } else if constexpr (requires { requires std::is_class_v<typename T::value_type>; }) {
             for (auto& item : part) {
-                for_each_string(item, visit);
+                collect_terms(item, sort);
             }
         }
     }
 
-    Ref<String> treated(Ref<String> string, const Treatment& how) {
-        if (!string.defined()) {
-            return string;
-        }
-        const std::string_view text = old_[string];
-        const std::string_view rest = text.substr(how.label + how.kept);
-        std::string result = how.label == 0 ? "" : aliases_.alias_of(text.substr(0, how.label - 2)) + ": ";
-        result.append(text.substr(how.label, how.kept)).append(how.kept != 0 && !rest.empty() ? " @" : "");
-        return definitions_.strings.intern(result + (how.hidden ? aliases_.alias_of(rest) : aliases_.scrub(rest)));
-    }
-
-    void replace() {
-        definitions_.strings.intern("");
-        for (const Treatment& how : treatments_) {
-            if (how.string != nullptr) {
-                *how.string = treated(*how.string, how);
-            } else {
-                how.value->bits = treated(Ref<String>(how.value->bits), how).id;
-            }
-        }
-        for (std::string* text : texts_) {
-            *text = aliases_.alias_of(*text);
-        }
-        for (std::size_t number = 0; auto& [name, value] : trace_.anchor.properties) {
-            const bool is_standard = name.starts_with("OTF2::") || name.starts_with("FROOM::");
-            if (!is_standard) {
-                name = fmt::format("ANONYMOUS::PROPERTY_{}", ++number);
+    /// A text that stays in a definition needs no alias here: "MPI Rank 0" is left over from putting a label before it.
+    void collect_values_of_events() {
+        std::unordered_set<std::string> staying;
+        for_each_part([&](const TextPart& part) { staying.insert(part.stays() ? part.text : ""); });
+        for (std::size_t id = 0; id < old_.size(); ++id) {
+            if (first_uses_[id] == unused) {
+                const std::string text(old_[Ref<String>(id)]);
+                const bool is_harmless = staying.contains(text) || is_own_name(text) || is_stock_value(text);
+                plan_string({}, Ref<String>(id), redactor_.whole(text, "string", is_harmless));
             }
         }
     }
 
-    Trace& trace_;
     Definitions& definitions_;
+    Anchor& anchor_;
     const Strings old_;
-    Aliases& aliases_;
-    std::set<std::string, std::less<>> prefixes_;
-    std::vector<Treatment> treatments_;
-    std::vector<std::string*> texts_;
+    Redactor& redactor_;
+    std::vector<Plan> plans_;
+    /// For each string, the plan that decides its text.
+    std::vector<std::size_t> first_uses_;
+    /// By hidden text.
+    std::unordered_map<std::string_view, std::string> aliases_;
+    std::unordered_set<std::string> given_;
 };
 
-/// The map that an earlier step of this job, or an earlier job, has left there.
-std::string earlier_map(const std::string& path, const SideFiles& side_files) {
-    constexpr std::uint64_t largest_map = std::uint64_t{4} << 30U;
-    if (const auto pending = side_files.find(path); pending != side_files.end()) {
-        return pending->second;
+void anonymize_on_root(Context context, const Anonymize& step, Trace& trace, AnonymizeState& state) {
+    Redactor redactor(step);
+    Anonymizer anonymizer(context.world, trace, redactor);
+    redactor.warn_of_unmatched(context.findings);
+
+    AliasMap of_this_step;
+    const auto extend = [&](AliasMap& stored) {
+        anonymizer.choose_aliases(state.on_input ? state.of_inputs : of_this_step, stored);
+    };
+    const std::string& path = step.map_file;
+    if (path.empty()) {
+        AliasMap none;
+        extend(none);
+    } else if (state.saves_map(path)) {
+        extend_alias_map(context, path, extend);
+    } else {
+        extend(state.unsaved_maps.try_emplace(path, read_alias_map(path)).first->second);
     }
-    return !path.empty() && io::file_size(path).value_or(0) != 0 ? io::read_file(path, largest_map) : "";
+    anonymizer.replace(state.kept_texts ? &*state.kept_texts : nullptr);
+    context.findings.count(Severity::notice, "", "files beside the archive that would give names away, left out",
+                           std::exchange(trace.attachments, {}).size());
 }
 
 } // namespace
 } // namespace anonymizing
 
-void anonymize(Context context, const Anonymize& step, Trace& trace, SideFiles& side_files) {
-    using namespace anonymizing;
-    parallel::World& world = context.world;
-    Aliases aliases;
-    if (const std::string map = world.is_root() ? earlier_map(step.map_file, side_files) : ""; !map.empty()) {
-        aliases.load(map, step.map_file);
+void anonymize(Context context, const Anonymize& step, Trace& trace, AnonymizeState& state) {
+    if (context.world.is_root()) {
+        anonymizing::anonymize_on_root(context, step, trace, state);
     }
-    const analysis::Usage in_events = analysis::unite(world, analysis::survey_usage(world, trace));
-    Renumbering renumbering;
-    if (world.is_root()) {
-        renumbering = Anonymizer(trace, aliases).run(in_events);
-        if (!step.map_file.empty()) {
-            side_files[step.map_file] = aliases.map();
-        }
-        context.findings.count(Severity::notice, "", "files beside the archive that would give names away, left out",
-                               std::exchange(trace.attachments, {}).size());
-    }
-    trace.labels = world.broadcast(std::move(trace.labels));
-    renumber_streams(world, trace, std::move(renumbering), in_events);
+    trace.labels = context.world.broadcast(std::move(trace.labels));
 }
 
 } // namespace froom::operators

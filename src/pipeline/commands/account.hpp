@@ -31,6 +31,8 @@ struct Preview {
     Written common;
     /// By output, after its own steps.
     std::vector<Written> outputs;
+    /// What anonymising leaves readable.
+    std::set<std::string> kept_texts;
 };
 
 /// On the root: what a job did, or would do.

@@ -135,7 +135,7 @@ Result describe(const Ranks& ranks, const Job& job, bool json) {
         if (plain.inputs.empty()) {
             fail<UsageError>("no input is given.");
         }
-        operators::SideFiles none;
+        operators::AnonymizeState none;
         const std::vector<Located> located = locate_inputs(session, plain);
         const auto inputs =
             describe_inputs(session, open_inputs(session, with_chosen_labels(plain, located), located, none));

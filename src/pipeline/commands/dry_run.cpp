@@ -79,10 +79,19 @@ std::string contents_of(const Written& trace) {
                        counted(trace.definitions[index_of(Kind::region)], "region"));
 }
 
+std::string kept_texts(const Preview& preview) {
+    std::string text = preview.kept_texts.empty() ? "" : "Texts that anonymising leaves readable:\n";
+    for (const std::string& kept : preview.kept_texts) {
+        text += fmt::format("  {}\n", json_text(kept));
+    }
+    return text;
+}
+
 } // namespace
 
 std::string dry_run_text(const Account& account, const Job& job, const Preview& preview) {
-    std::string text = time_axis(account, preview) + unification(account, preview.common) + loads(account);
+    std::string text =
+        time_axis(account, preview) + unification(account, preview.common) + loads(account) + kept_texts(preview);
     for (std::size_t at = 0; at < job.outputs.size(); ++at) {
         const Output& output = job.outputs[at];
         const Written& own = preview.outputs[at];

@@ -59,7 +59,7 @@ void check_outputs(parallel::World& world, const Job& job) {
 }
 
 std::vector<OutputAccount> write_outputs(Session& session, const Job& job, Trace trace,
-                                         const Destinations& destinations, operators::SideFiles& side_files) {
+                                         const Destinations& destinations, operators::AnonymizeState& anonymizing) {
     std::vector<OutputAccount> accounts;
     Findings of_all;
     for (const Output& output : job.outputs) {
@@ -67,7 +67,7 @@ std::vector<OutputAccount> write_outputs(Session& session, const Job& job, Trace
         session.phase(job.outputs.size() == 1 ? "write" : "write " + output.path, own_bytes(own));
         Findings findings;
         if (!output.steps.empty()) {
-            operators::apply({session.world, findings}, output.steps, own, side_files);
+            operators::apply({session.world, findings}, output.steps, own, anonymizing);
         }
         accounts.push_back(
             write_output({session.world, findings}, job, output, std::move(own), destinations.work_path(output.path)));
@@ -77,7 +77,7 @@ std::vector<OutputAccount> write_outputs(Session& session, const Job& job, Trace
     return accounts;
 }
 
-Preview preview_outputs(Session& session, const Job& job, const Trace& trace, operators::SideFiles& side_files) {
+Preview preview_outputs(Session& session, const Job& job, const Trace& trace, operators::AnonymizeState& anonymizing) {
     Findings of_all;
     Preview preview{trace.labels, std::vector<std::uint64_t>(trace.labels.size()),
                     foresee_archive({session.world, of_all}, trace, has_steps(job))};
@@ -91,11 +91,12 @@ Preview preview_outputs(Session& session, const Job& job, const Trace& trace, op
         }
         Trace own = trace;
         Findings findings;
-        operators::apply({session.world, findings}, output.steps, own, side_files);
+        operators::apply({session.world, findings}, output.steps, own, anonymizing);
         preview.outputs.push_back(foresee_archive({session.world, findings}, own, true));
         of_all.overlay(findings);
     }
     session.findings.merge(of_all);
+    preview.kept_texts = anonymizing.kept_texts.value_or(std::set<std::string>());
     return preview;
 }
 

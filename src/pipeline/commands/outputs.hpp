@@ -10,9 +10,9 @@ void check_outputs(parallel::World& world, const Job& job);
 
 /// Collective: applies each output's own steps, and writes it to its place in `destinations`.
 std::vector<OutputAccount> write_outputs(Session& session, const Job& job, Trace trace,
-                                         const Destinations& destinations, operators::SideFiles& side_files);
+                                         const Destinations& destinations, operators::AnonymizeState& anonymizing);
 
 /// Collective: applies each output's own steps, and counts what would be written.
-Preview preview_outputs(Session& session, const Job& job, const Trace& trace, operators::SideFiles& side_files);
+Preview preview_outputs(Session& session, const Job& job, const Trace& trace, operators::AnonymizeState& anonymizing);
 
 } // namespace froom::pipeline

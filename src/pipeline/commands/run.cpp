@@ -20,13 +20,13 @@ public:
     JobRun(Session& session, const Job& job, Destinations& destinations, JobTrace loaded)
         : session_(session), world_(session.world), job_(job), destinations_(destinations),
           trace_(std::move(loaded.trace)),
-          side_files_(std::move(loaded.side_files)), account_{std::move(loaded.intake)} {
+          anonymizing_(std::move(loaded.anonymizing)), account_{std::move(loaded.intake)} {
         account_.has_steps = has_steps(job);
     }
 
     Result preview() {
         session_.phase("count", own_bytes(trace_));
-        const Preview preview = preview_outputs(session_, job_, trace_, side_files_);
+        const Preview preview = preview_outputs(session_, job_, trace_, anonymizing_);
         if (world_.is_root()) {
             note_lonely_inputs(preview.common.by_input, preview.labels);
         }
@@ -36,12 +36,12 @@ public:
 
     Result execute(const Examination& examination) {
         std::string text = examination.read ? examination.read(session_, trace_, destinations_) : "";
-        account_.outputs = write_outputs(session_, job_, std::move(trace_), destinations_, side_files_);
+        account_.outputs = write_outputs(session_, job_, std::move(trace_), destinations_, anonymizing_);
         count_inputs();
         session_.publish();
         gather_loads();
-        for (const auto& [path, content] : side_files_) {
-            io::write_private_file(destinations_.work_path(path), content);
+        for (const auto& [path, map] : anonymizing_.unsaved_maps) {
+            io::write_private_file(destinations_.work_path(path), map.json());
         }
         session_.phase("sync");
         destinations_.sync();
@@ -102,7 +102,7 @@ private:
     const Job& job_;
     Destinations& destinations_;
     Trace trace_;
-    operators::SideFiles side_files_;
+    operators::AnonymizeState anonymizing_;
     Account account_;
 };
 
@@ -124,7 +124,14 @@ Result run_job(const Ranks& ranks, const Job& job, LocationIds ids, const Examin
         Destinations destinations(session.context(), std::move(targets));
         Result result;
         session.together([&] {
-            JobRun run(session, job, destinations, job_trace(session, job, std::move(inputs), ids));
+            operators::AnonymizeState anonymizing;
+            if (job.dry_run) {
+                anonymizing.kept_texts.emplace();
+            } else {
+                anonymizing.saves_map = [&](const std::string& path) { return destinations.work_path(path).empty(); };
+            }
+            JobRun run(session, job, destinations,
+                       job_trace(session, job, std::move(inputs), ids, std::move(anonymizing)));
             result = job.dry_run ? run.preview() : run.execute(examination);
         });
         return result;

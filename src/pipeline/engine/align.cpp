@@ -80,7 +80,9 @@ std::vector<clock::InputTime> times_of_inputs(parallel::World& world, const Job&
     std::vector<clock::InputTime> times;
     for (const InputFacts& input : opened.inputs) {
         const std::size_t index = times.size();
-        clock::InputTime& time = times.emplace_back(as_asked(job, input.located, input.clock));
+        Located given = input.located;
+        given.label = input.given_label.empty() ? given.label : input.given_label;
+        clock::InputTime& time = times.emplace_back(as_asked(job, given, input.clock));
         time.counts_from_start = from_own_start[index] != 0;
         time.host = input.first_host;
         time.first_marker = input.first_marker;

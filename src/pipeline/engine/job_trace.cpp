@@ -6,6 +6,7 @@
 #include "pipeline/engine/attach_metrics.hpp"
 #include "pipeline/engine/labels.hpp"
 #include "pipeline/engine/provenance.hpp"
+#include "pipeline/placement/output_stream.hpp"
 
 namespace froom::pipeline {
 namespace {
@@ -41,13 +42,14 @@ Trace aligned(Session& session, const Job& job, Opened opened, Intake& intake) {
     return on_axis(std::move(opened.trace), placed.axis);
 }
 
-JobTrace load_job(Session& session, const Job& job, std::vector<Located> inputs, bool as_is) {
-    JobTrace result{.intake = {.alignment = "wall"}};
-    auto& [trace, intake, side_files] = result;
+JobTrace load_job(Session& session, const Job& job, std::vector<Located> inputs, bool as_is,
+                  operators::AnonymizeState state) {
+    JobTrace result{.intake = {.alignment = "wall"}, .anonymizing = std::move(state)};
+    auto& [trace, intake, anonymizing] = result;
     if (!job.inputs.empty()) {
         trace = aligned(session, job,
                         as_is ? open_as_is(session, job, inputs.front())
-                              : open_inputs(session, job, std::move(inputs), side_files),
+                              : open_inputs(session, job, std::move(inputs), anonymizing),
                         intake);
     }
     if (!job.metrics.empty()) {
@@ -65,7 +67,7 @@ JobTrace load_job(Session& session, const Job& job, std::vector<Located> inputs,
     }
     if (!job.steps.empty()) {
         session.phase("steps", own_bytes(trace));
-        operators::apply(session.context(), job.steps, trace, side_files);
+        operators::apply(session.context(), job.steps, trace, anonymizing);
     }
     if (job.world == Worlds::joined) {
         operators::join_worlds(session.context(), trace);
@@ -95,15 +97,17 @@ bool has_steps(const Job& job) {
 JobTrace job_trace(Session& session, const Job& job) {
     check_job(job);
     session.phase("open");
-    return job_trace(session, job, locate_inputs(session, job), LocationIds::own_if_alone);
+    return job_trace(session, job, locate_inputs(session, job), LocationIds::own_if_alone,
+                     {.saves_map = [](const std::string& path) { return !is_stream(path); }});
 }
 
-JobTrace job_trace(Session& session, const Job& job, std::vector<Located> inputs, LocationIds ids) {
+JobTrace job_trace(Session& session, const Job& job, std::vector<Located> inputs, LocationIds ids,
+                   operators::AnonymizeState anonymizing) {
     const Job labelled = with_chosen_labels(job, inputs);
     check_times(labelled, inputs, session.world.any(session.findings.any(Severity::loss)));
     const bool as_is = ids == LocationIds::own_if_alone && inputs.size() == 1 && !has_steps(job) &&
                        job.metrics.empty() && job.world == Worlds::apart;
-    return load_job(session, labelled, std::move(inputs), as_is);
+    return load_job(session, labelled, std::move(inputs), as_is, std::move(anonymizing));
 }
 
 } // namespace froom::pipeline

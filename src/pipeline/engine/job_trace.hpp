@@ -30,8 +30,8 @@ enum class LocationIds : std::uint8_t {
 struct JobTrace {
     Trace trace;
     Intake intake;
-    /// What the steps want written, such as a map of aliases.
-    operators::SideFiles side_files;
+    /// For the steps of outputs, and with the maps of aliases that are still to be written.
+    operators::AnonymizeState anonymizing;
 };
 
 /// Throws UsageError for a job without inputs, or whose steps or alignment cannot be right.
@@ -41,10 +41,12 @@ void check_job(const Job& job);
 bool has_steps(const Job& job);
 
 /// Collective: the trace that the job describes, for any command to read. Its inputs are opened, unified and aligned,
-/// its metrics attached and its steps applied, and nothing is written. Its location ids are `own_if_alone`.
+/// its metrics attached and its steps applied, and only a map of aliases is written. Its location ids are
+/// `own_if_alone`.
 JobTrace job_trace(Session& session, const Job& job);
 
 /// The same for a command that has checked the job, located its inputs and claimed its outputs.
-JobTrace job_trace(Session& session, const Job& job, std::vector<Located> inputs, LocationIds ids);
+JobTrace job_trace(Session& session, const Job& job, std::vector<Located> inputs, LocationIds ids,
+                   operators::AnonymizeState anonymizing);
 
 } // namespace froom::pipeline

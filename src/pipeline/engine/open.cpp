@@ -116,7 +116,7 @@ private:
         pin(input, trace.streams);
         if (const auto own = received.find(input); own != received.end()) {
             InputFacts facts{inputs_[input], std::nullopt, "prepared by its own steps", own->second.anchor};
-            facts.located.label = trace.labels.at(0);
+            facts.given_label = std::exchange(facts.located.label, trace.labels.at(0));
             attachments_.insert(attachments_.end(), own->second.attachments.begin(), own->second.attachments.end());
             add(input, std::move(facts), Definitions::unpack(own->second.definitions), {});
         }
@@ -244,9 +244,11 @@ Opened require(Session& session, std::optional<Opened> opened) {
 
 } // namespace
 
-Opened open_inputs(Session& session, const Job& job, std::vector<Located> inputs, operators::SideFiles& side_files) {
+Opened open_inputs(Session& session, const Job& job, std::vector<Located> inputs,
+                   operators::AnonymizeState& anonymizing) {
     Prepared prepared;
     std::vector<Located> usable;
+    anonymizing.on_input = true;
     for (Located& input : inputs) {
         if (const auto& steps = job.inputs.at(input.entry).steps; !steps.empty()) {
             auto alone = open_usable(session, job, {input}, steps, {}, false);
@@ -254,11 +256,12 @@ Opened open_inputs(Session& session, const Job& job, std::vector<Located> inputs
                 continue;
             }
             session.phase("steps of " + input.label, own_bytes(alone->trace));
-            operators::apply(session.context(), steps, alone->trace, side_files);
+            operators::apply(session.context(), steps, alone->trace, anonymizing);
             prepared[input.label] = std::move(alone->trace);
         }
         usable.push_back(std::move(input));
     }
+    anonymizing.on_input = false;
     return require(session, open_usable(session, job, std::move(usable), job.steps, prepared, false));
 }
 

@@ -20,7 +20,9 @@ struct InputFacts {
     std::optional<Ticks> first_marker;
     std::array<std::uint64_t, all_kinds> definitions{};
     std::uint64_t markers = 0;
-    FROOM_FIELDS(located, layout, format, anchor, clock, first_host, first_marker, definitions, markers)
+    /// Set if its own steps may have changed its label: the one by which the job knows it.
+    std::string given_label;
+    FROOM_FIELDS(located, layout, format, anchor, clock, first_host, first_marker, definitions, markers, given_label)
 };
 
 /// The inputs of a job as one trace, in which each input still has its own ticks.
@@ -34,7 +36,8 @@ struct Opened {
 };
 
 /// Collective: opens and unifies the inputs, applies their own steps, and divides the locations among the ranks.
-Opened open_inputs(Session& session, const Job& job, std::vector<Located> inputs, operators::SideFiles& side_files);
+Opened open_inputs(Session& session, const Job& job, std::vector<Located> inputs,
+                   operators::AnonymizeState& anonymizing);
 
 /// Collective: opens one input with its own location ids, and with its FROOM:: properties for `adopt_provenance`.
 Opened open_as_is(Session& session, const Job& job, const Located& input);

@@ -95,7 +95,9 @@ void Destinations::claim() {
         const auto around = std::find_if(folder_paths_.begin(), folder_paths_.end(),
                                          [&](const auto& folder) { return lies_in(path, resolved(folder.first)); });
         if (around == folder_paths_.end()) {
-            file_paths_[file] = files_.emplace_back(fs::is_symlink(file) ? path : file).path();
+            if (!target.extended) {
+                file_paths_[file] = files_.emplace_back(fs::is_symlink(file) ? path : file).path();
+            }
         } else {
             // It appears with the archive around it.
             file_paths_[file] = around->second + path.substr(resolved(around->first).size());
@@ -139,7 +141,7 @@ void Destinations::sync() {
 void Destinations::commit() {
     // All that can still fail comes before the first move.
     for (const Targets::File& file : targets_.files) {
-        if (!is_stream(file.path)) {
+        if (!is_stream(file.path) && file_paths_.contains(file.path)) {
             check_replaceable(file, targets_.force);
             if (targets_.sync) {
                 io::File::open(file_paths_.at(file.path)).sync();

@@ -16,7 +16,7 @@ struct Targets {
         std::string path;
         /// It tells what anonymising has hidden.
         bool revealing = false;
-        /// Its writer has read what was there, and adds to it.
+        /// Other jobs may add to it meanwhile, so its writer does that in place, unless it has a work path.
         bool extended = false;
     };
     /// A file or folder that the job reads.
