@@ -58,7 +58,10 @@ struct Connect {
     std::string key;
 };
 
+/// Moves the clocks of processes and devices, so that no message or collective ends before it begins.
+struct RepairClocks {};
+
 /// Later releases may add alternatives.
-using Step = std::variant<Cut, Select, Filter, Rename, Anonymize, Connect, Transform>;
+using Step = std::variant<Cut, Select, Filter, Rename, Anonymize, Connect, Transform, RepairClocks>;
 
 } // namespace froom

@@ -223,6 +223,10 @@ void warn_of(const Oddities& oddities, const Trace& trace, Findings& findings) {
                       fmt::format("{}: {}, first on location {}{}", oddity_texts.at(at), tally.count,
                                   trace.keeps_location_ids ? location.input_location : tally.location, detail));
     }
+    const auto occurs = [&](Oddity oddity) { return oddities.tallies[static_cast<std::size_t>(oddity)].count != 0; };
+    if (occurs(Oddity::early_arrival) || occurs(Oddity::early_leave)) {
+        findings.note(Severity::notice, "", "the clocks disagree; `froom-mpi merge --repair-clocks` puts them right");
+    }
 }
 
 } // namespace

@@ -12,6 +12,8 @@ namespace {
 
 void validate(const Anonymize& /*step*/) {}
 
+void validate(const RepairClocks& /*step*/) {}
+
 void validate(const Transform& step) {
     if (!step.start) {
         fail<UsageError>("the transform '{}' has no `start` function.", step.name);
@@ -40,6 +42,10 @@ public:
     void operator()(const Connect& step) {
         cut_if_due();
         connect(context_, step, trace_, cleanup_);
+    }
+    void operator()(const RepairClocks& step) {
+        settle();
+        repair_clocks(context_, step, trace_);
     }
     void operator()(const Anonymize& step) {
         settle();

@@ -24,6 +24,8 @@ void rename(Context context, const Rename& step, Trace& trace, Cleanup& cleanup)
 
 void anonymize(Context context, const Anonymize& step, Trace& trace, AnonymizeState& anonymize_state);
 
+void repair_clocks(Context context, const RepairClocks& step, Trace& trace);
+
 void validate(const Connect& step);
 void connect(Context context, const Connect& step, Trace& trace, Cleanup& cleanup);
 

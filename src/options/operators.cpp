@@ -50,6 +50,8 @@ const std::vector<Operator>& all_operators() {
             {{"", "send_region"}, Required{&step.send_region}},
             {{"", "receive_region"}, Required{&step.receive_region}},
             {{"connect-key", "key"}, &step.key, "ATTRIBUTE", "pair only calls that agree in this attribute"}}; }),
+        row<RepairClocks>("repair_clocks", [](RepairClocks& /*step*/) -> Options { return {
+            {"repair-clocks", Bare(), "", "move clocks so that no message or collective ends before it begins"}}; }),
         row<Cut>("cut", [](Cut& step) -> Options { return {
             {"from", &step.from, "TIME", "keep what follows this time since the start: 1.5s, 20%"},
             {"to", &step.to, "TIME", "keep what precedes this time since the start"}}; }),

@@ -37,7 +37,8 @@ TEST(Globs, AgreeWithTryingEveryPatternInTurn) {
             const std::string text = draw(of_texts);
             std::optional<std::size_t> expected;
             for (std::size_t at = 0; at < patterns.size(); ++at) {
-                expected = patterns[at] == text || ::fnmatch(patterns[at].c_str(), text.c_str(), 0) == 0 ? at : expected;
+                expected =
+                    patterns[at] == text || ::fnmatch(patterns[at].c_str(), text.c_str(), 0) == 0 ? at : expected;
             }
             ASSERT_EQ(globs.last_match(text), expected) << "seed " << seed << ": " << text;
             matches += expected ? 1U : 0U;

@@ -14,7 +14,7 @@ SAMPLES = [
     (["otf2/pipit-pingpong-papi", "otf2/casita-cuda-simple"], "quartz ping-pong jacobi", "PAPI_L2_TCM cuLaunchKernel"),
     (["chrome/kineto_ns.json.gz"], "facebook sraikund twshared torchx kineto", "V100-SXM2 volta_sgemm cudnn::"),
     (["chrome/kineto_b200.json.gz"], "vllm kineto", "B200 ncclDevKernel_AllGather nvjet_tst"),
-    (["spark/failures.zstd", "paje/simgrid_ms.trace"], "some.com Tremblay simgrid", "ShuffleMapTask"),
+    (["spark/failures.zstd", "paje/simgrid_ms.trace"], "domain.com Tremblay simgrid", "ShuffleMapTask"),
     (["--metrics", "csv/sadf.csv"], "SYSSTAT Chicony", "%iowait"),
 ]
 

@@ -96,12 +96,29 @@ TEST(Anonymize, TellsInterfacesFromUsersFunctionsOfLikeName) {
 }
 
 TEST(Anonymize, KeepsTermsOnlyIfTheyAreStock) {
-    const Lines kept{"PAPI_L2_DCM", "perf::PERF_COUNT_HW_CPU_CYCLES", "nvml:::Tesla_V100-SXM2-16GB:device_0:power",
-                     "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE", "rapl:::PACKAGE_ENERGY:PACKAGE0", "DCGM_FI_DEV_GPU_UTIL",
-                     "clocks_throttle_reasons.hw_slowdown", "Global rank start", "memory bandwidth (GB/s)",
-                     "JVMHeapMemory", "NVIDIA H100 80GB HBM3"};
-    const Lines hidden{"mysite.rack3.pdu2.power", "Mysite Rack 3 PDU 2", "PAPI_MYSITE", "power of 10.1.2.3",
-                       "/data/input", "c3n12.power", "in2p3 power", "node17/power", "gpu007 power", "max@host", "功率", "mysitePower"};
+    const Lines kept{"PAPI_L2_DCM",
+                     "perf::PERF_COUNT_HW_CPU_CYCLES",
+                     "nvml:::Tesla_V100-SXM2-16GB:device_0:power",
+                     "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE",
+                     "rapl:::PACKAGE_ENERGY:PACKAGE0",
+                     "DCGM_FI_DEV_GPU_UTIL",
+                     "clocks_throttle_reasons.hw_slowdown",
+                     "Global rank start",
+                     "memory bandwidth (GB/s)",
+                     "JVMHeapMemory",
+                     "NVIDIA H100 80GB HBM3"};
+    const Lines hidden{"mysite.rack3.pdu2.power",
+                       "Mysite Rack 3 PDU 2",
+                       "PAPI_MYSITE",
+                       "power of 10.1.2.3",
+                       "/data/input",
+                       "c3n12.power",
+                       "in2p3 power",
+                       "node17/power",
+                       "gpu007 power",
+                       "max@host",
+                       "功率",
+                       "mysitePower"};
     Sample run = with_ranks(1);
     run.definitions.location_groups.rows[0].name = run.text("Global");
     for (const Lines* names : {&kept, &hidden}) {
@@ -123,7 +140,8 @@ TEST(Anonymize, KeepsVendorsKernelsUpToTheUsersWords) {
     const std::vector<std::pair<std::string, std::string>> names{
         {"ncclDevKernel_AllReduce_Sum_bf16_RING_LL(ncclDevKernelArgsStorage<4096ul>)", ""},
         {"sm90_xmma_gemm_bf16bf16_bf16f32_f32_tn_n_tilesize128x128x64_warpgroupsize1x1x1_execute_segment_k_off_kernel"
-         "__5x_cublas", ""},
+         "__5x_cublas",
+         ""},
         {"void cudnn::ops::nchwToNhwcKernel<float, true>(float const*)", ""},
         {"ampere_sgemm_128x64_nn", ""},
         {"cublasSgemm_v2", ""},

@@ -45,7 +45,8 @@ io::File lock_map(Context context, const std::string& path) {
                 return file;
             }
         } else if (errno != EWOULDBLOCK && errno != EINTR) {
-            context.findings.note(Severity::notice, "", path + " cannot be locked, so only one job at a time may use it");
+            context.findings.note(Severity::notice, "",
+                                  path + " cannot be locked, so only one job at a time may use it");
             return file;
         }
     }

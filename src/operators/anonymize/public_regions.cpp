@@ -137,7 +137,8 @@ std::size_t public_length(std::string_view name, const Region& region) {
     static const RE2 construct(
         "(!\\$omp(?: (?:atomic|barrier|create|critical|data|distribute|do|flush|for|idle|implicit(?:_task)?|loop|map|"
         "masked|master|offloading|ordered|parallel|sblock|sections?|simd|single|target|task(?:group|loop|wait|yield)?|"
-        "teams|untied|update|wait_(?:atomic|barrier|critical|(?:nest_)?lock|ordered|taskgroup|taskwait)|workshare)\\b)+|"
+        "teams|untied|update|wait_(?:atomic|barrier|critical|(?:nest_)?lock|ordered|taskgroup|taskwait)|workshare)\\b)+"
+        "|"
         "Stage \\d+\\b)");
     if (re2::StringPiece rest(name.data(), name.size()), found; RE2::Consume(&rest, construct, &found)) {
         return found.size();

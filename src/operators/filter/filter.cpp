@@ -112,8 +112,8 @@ void filter(Context context, const Filter& step, Trace& trace, Cleanup& cleanup)
     const RecordKinds kinds = parse_record_kinds(step.drop_records);
     const Wide least = -rescale(-Wide{least_duration(step)}, nanoseconds_per_second, definitions.clock.rate);
     const Criteria criteria{
-        world.broadcast(world.is_root() ? unwanted_regions(context, step, definitions) : RegionSet()),
-        kinds.events, static_cast<Ticks>(std::min<Wide>(least, undefined64))};
+        world.broadcast(world.is_root() ? unwanted_regions(context, step, definitions) : RegionSet()), kinds.events,
+        static_cast<Ticks>(std::min<Wide>(least, undefined64))};
 
     analysis::Survey survey(world, trace);
     if (kinds.events.has(EventType::ThreadTaskSwitch)) {
