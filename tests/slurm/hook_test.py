@@ -64,7 +64,8 @@ class Hook(ClusterTest):
         self.assertEqual(self.merges_after(job) + self.merges_after(array), ["COMPLETED", "COMPLETED"])
 
     def test_a_job_that_is_requeued_after_its_merge_is_merged_again(self):
-        job = self.submit(f"mkdir -p runs; cp -r {self.runs[0]} runs/${{SLURM_RESTART_COUNT:-0}}", "--comment=froom runs")
+        job = self.submit(f"mkdir -p runs; cp -r {self.runs[0]} runs/${{SLURM_RESTART_COUNT:-0}}",
+                          "--comment=froom runs")
         self.run_everything()
         self.assert_merged(f"merged-{job}", 40)
         self.requeue(job)

@@ -46,7 +46,8 @@ class Srun(ClusterTest):
         batch_script = self.prefix / "share/froom-mpi/slurm/merge.sbatch"
         for mpi in ("none", self.mpi):
             (self.folder / "job").write_text(
-                f"#!/bin/bash\nsrun --mpi={self.mpi} {merge} step-{mpi}\n{merge} alone-{mpi}\nexec {merge} exec-{mpi}\n")
+                f"#!/bin/bash\nsrun --mpi={self.mpi} {merge} step-{mpi}\n{merge} alone-{mpi}\n"
+                f"exec {merge} exec-{mpi}\n")
             self.call("script", "-qec", f"srun --mpi={mpi} -n4 --pty bash --norc", "/dev/null",
                       stdin=f"sbatch -n2 job; sbatch {batch_script} {' '.join(self.runs)} -o batch-{mpi}; exit\n")
             self.wait_for_all_jobs()
