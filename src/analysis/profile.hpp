@@ -1,52 +1,67 @@
 #pragma once
 
-#include "analysis/calls.hpp"
+#include "model/call_stack.hpp"
 
 namespace froom::analysis {
 
-struct RegionTotals {
-    Ref<Region> region;
+struct ProfileEntry {
+    /// A region's id, a call path or the like.
+    std::uint32_t key = 0;
     std::uint64_t visits = 0;
-    /// The time with the region anywhere on the stack, so recursion counts once.
+    /// The time with the key anywhere on the stack, so recursion counts once.
     Ticks inclusive = 0;
-    /// The time with the region innermost.
+    /// The time with the key innermost.
     Ticks exclusive = 0;
-    friend bool operator==(const RegionTotals&, const RegionTotals&) = default;
+    friend bool operator==(const ProfileEntry&, const ProfileEntry&) = default;
 };
 
-/// Sums the calls of one location after another, as the observer of a CallTracker. A location costs only as much as
-/// the regions that it visits.
-class Profile : public CallObserver {
+/// Sums the calls of one location after another, by a key that is dense or `undefined32`. A location costs only as
+/// much as the keys that it visits.
+class Profile {
 public:
-    void opened(const Call& call) {
-        if (slot_of(call.region) >= totals_.size()) {
-            totals_.resize(std::size_t{slot_of(call.region)} + 1);
+    void opened(std::uint32_t key, const OpenCall& call) {
+        if (slot_of(key) >= slots_.size()) {
+            slots_.resize(slot_of(key) + 1);
         }
-        // A call resumes only on the location that opened it, so the first one is always a visit.
-        if (!call.resumed && totals_[slot_of(call.region)].visits++ == 0) {
-            visited_.push_back(call.region);
+        Slot& slot = slots_[slot_of(key)];
+        if (!std::exchange(slot.is_listed, true)) {
+            visited_.push_back(key);
         }
+        slot.totals.visits += call.resumed ? 0U : 1U;
+        ++slot.open;
     }
-    void ran(Ref<Region> region, Ticks from, Ticks to) { totals_[slot_of(region)].exclusive += to - from; }
-    void closed(const Call& call) {
-        totals_[slot_of(call.region)].inclusive += call.recursive ? 0 : call.end - call.start;
+    void ran(std::uint32_t key, Ticks from, Ticks to) { slots_[slot_of(key)].totals.exclusive += to - from; }
+    void closed(std::uint32_t key, const OpenCall& call, Ticks end) {
+        Slot& slot = slots_[slot_of(key)];
+        slot.totals.inclusive += --slot.open == 0 ? end - call.start : 0;
     }
 
-    /// After the tracker's `finish`: the visited regions by ascending id. The profile is then empty again.
-    std::vector<RegionTotals> take() {
-        std::sort(visited_.begin(), visited_.end());
-        std::vector<RegionTotals> rows;
-        rows.reserve(visited_.size());
-        for (const Ref<Region> region : visited_) {
-            rows.emplace_back(std::exchange(totals_[slot_of(region)], {})).region = region;
+    /// Once all calls have closed: the keys in the order of their first visits. The profile is then empty again.
+    std::vector<ProfileEntry> take() {
+        std::vector<ProfileEntry> entries;
+        entries.reserve(visited_.size());
+        for (const std::uint32_t key : visited_) {
+            entries.emplace_back(std::exchange(slots_[slot_of(key)], {}).totals).key = key;
         }
         visited_.clear();
-        return rows;
+        return entries;
+    }
+    /// The same by ascending key.
+    std::vector<ProfileEntry> take_sorted() {
+        std::sort(visited_.begin(), visited_.end());
+        return take();
     }
 
 private:
-    std::vector<RegionTotals> totals_; // by slot
-    std::vector<Ref<Region>> visited_;
+    struct Slot {
+        ProfileEntry totals;
+        std::uint32_t open = 0;
+        bool is_listed = false;
+    };
+    static std::size_t slot_of(std::uint32_t key) { return ++key; }
+
+    std::vector<Slot> slots_;
+    std::vector<std::uint32_t> visited_;
 };
 
 } // namespace froom::analysis

@@ -10,7 +10,7 @@ namespace {
 /// For each location group, its rank among the MPI processes of its input.
 std::vector<std::uint32_t> mpi_ranks_of_processes(const Trace& trace) {
     const Definitions& definitions = trace.definitions;
-    std::vector<std::uint32_t> ranks(definitions.location_groups.size() + 1, undefined32);
+    std::vector<std::uint32_t> ranks(definitions.location_groups.size(), undefined32);
     const auto all = std::find_if(definitions.groups.begin(), definitions.groups.end(), [](const Group& group) {
         return group.type == OTF2_GROUP_TYPE_COMM_LOCATIONS && group.paradigm == OTF2_PARADIGM_MPI &&
                !group.members.empty();
@@ -32,92 +32,85 @@ std::vector<std::uint32_t> mpi_ranks_of_processes(const Trace& trace) {
     return ranks;
 }
 
-class CatalogBuilder {
-public:
-    explicit CatalogBuilder(const Trace& trace) : trace_(trace), definitions_(trace.definitions) {}
+template <class T>
+std::string name_in(const Definitions& definitions, const Table<T>& table, std::uint64_t id) {
+    return std::string(id < table.size() ? definitions.strings[table.rows[id].name] : "");
+}
 
-    Catalog build() && {
-        add_locations();
-        for (const Region& region : definitions_.regions) {
-            catalog_.regions.push_back({next_id(catalog_.regions), text(region.name), text(region.canonical_name),
-                                        text(paradigm_name(region.paradigm)), text(role_name(region.role)),
-                                        text(region.file), region.begin_line, region.end_line});
-        }
-        for (const Comm& comm : definitions_.comms) {
-            catalog_.communicators.push_back({next_id(catalog_.communicators), text(comm.name)});
-        }
-        for (const Metric& metric : definitions_.metrics) {
-            add_metric(metric);
-        }
-        return std::move(catalog_);
+/// "PROCESS / NAME"
+std::string location_title(const Definitions& all, std::uint64_t position) {
+    const Location* location = all.locations.find(Ref<Location>(position));
+    const std::string process = location == nullptr ? "" : name_in(all, all.location_groups, location->group.id);
+    const std::string own = name_in(all, all.locations, position);
+    return process + (process.empty() || own.empty() ? "" : " / ") + own;
+}
+
+std::string scope_of(const Definitions& all, const Metric& instance) {
+    switch (instance.scope_type) {
+    case OTF2_SCOPE_LOCATION:
+        return location_title(all, instance.scope);
+    case OTF2_SCOPE_LOCATION_GROUP:
+        return name_in(all, all.location_groups, instance.scope);
+    case OTF2_SCOPE_SYSTEM_TREE_NODE:
+        return name_in(all, all.nodes, instance.scope);
+    case OTF2_SCOPE_GROUP:
+        return name_in(all, all.groups, instance.scope);
+    default:
+        return "";
     }
+}
 
-private:
-    template <class Row>
-    static std::uint32_t next_id(const std::vector<Row>& rows) {
-        return static_cast<std::uint32_t>(rows.size());
-    }
-
-    Ref<String> text(std::string_view content) { return catalog_.texts.intern(valid_utf8(content)); }
-    Ref<String> text(Ref<String> ref) { return text(definitions_.strings[ref]); }
-
-    template <class T>
-    [[nodiscard]] std::string name(const Table<T>& table, std::uint64_t id) const {
-        return std::string(id < table.size() ? definitions_.strings[table.rows[id].name] : "");
-    }
-
-    [[nodiscard]] std::string title_of(std::uint64_t position) const {
-        const Location* location = definitions_.locations.find(Ref<Location>(position));
-        const std::string process = location == nullptr ? "" : name(definitions_.location_groups, location->group.id);
-        const std::string own = name(definitions_.locations, position);
-        return process + (process.empty() || own.empty() ? "" : " / ") + own;
-    }
-
-    void add_locations() {
-        const auto hosts = hosts_of_locations(definitions_);
-        const auto ranks = mpi_ranks_of_processes(trace_);
-        const auto no_process = static_cast<std::uint32_t>(definitions_.location_groups.size());
-        for (std::size_t position = 0; position < definitions_.locations.size(); ++position) {
-            const Location& location = definitions_.locations.rows[position];
-            const std::uint32_t process = std::min(location.group.id, no_process);
-            catalog_.locations.push_back(
-                {trace_.keeps_location_ids ? location.input_location : position, text(location.name),
-                 text(location_type_name(location.type)), text(name(definitions_.location_groups, process)),
-                 text(name(definitions_.nodes, hosts[position].id)), text(trace_.labels.at(index_of(location.input))),
-                 static_cast<std::uint32_t>(location.input), ranks[process]});
-            catalog_.tracks.push_back({text(title_of(position)), process});
-        }
-    }
-
-    [[nodiscard]] std::string scope_of(const Metric& instance) const {
-        switch (instance.scope_type) {
-        case OTF2_SCOPE_LOCATION:
-            return title_of(instance.scope);
-        case OTF2_SCOPE_LOCATION_GROUP:
-            return name(definitions_.location_groups, instance.scope);
-        case OTF2_SCOPE_SYSTEM_TREE_NODE:
-            return name(definitions_.nodes, instance.scope);
-        case OTF2_SCOPE_GROUP:
-            return name(definitions_.groups, instance.scope);
-        default:
-            return "";
-        }
-    }
-
-    void add_metric(const Metric& metric) {
-        const Ref<String> scope = text(metric.is_instance ? scope_of(metric) : "");
-        for (const MetricMember& member : members_of(definitions_, metric)) {
-            catalog_.metrics.push_back({next_id(catalog_.metrics), text(member.name), text(member.description),
-                                        text(member.unit), text(metric_mode_name(member.mode)), scope});
-        }
-    }
-
-    const Trace& trace_;
-    const Definitions& definitions_;
-    Catalog catalog_;
-};
+template <class Row>
+std::uint32_t next_id(const std::vector<Row>& rows) {
+    return static_cast<std::uint32_t>(rows.size());
+}
 
 } // namespace
+
+std::string name_of_value(const Definitions& all, Value value) {
+    const std::uint64_t id = value.bits;
+    switch (value.target().value_or(Kind::marker_type)) {
+    case Kind::string:
+        return std::string(all.strings[Ref<String>(id)]);
+    case Kind::attribute:
+        return name_in(all, all.attributes, id);
+    case Kind::location:
+        return location_title(all, id);
+    case Kind::region:
+        return name_in(all, all.regions, id);
+    case Kind::group:
+        return name_in(all, all.groups, id);
+    case Kind::metric: {
+        const Metric* metric = all.metrics.find(Ref<Metric>(id));
+        const auto members = metric == nullptr ? std::vector<MetricMember>() : members_of(all, *metric);
+        return std::string(members.empty() ? "" : all.strings[members.front().name]);
+    }
+    case Kind::comm:
+        return name_in(all, all.comms, id);
+    case Kind::parameter:
+        return name_in(all, all.parameters, id);
+    case Kind::rma_win:
+        return name_in(all, all.windows, id);
+    case Kind::source_code_location: {
+        const SourceCodeLocation* source = all.source_locations.find(Ref<SourceCodeLocation>(id));
+        return source == nullptr ? "" : std::string(all.strings[source->file]) + ":" + std::to_string(source->line);
+    }
+    case Kind::calling_context: {
+        const CallingContext* context = all.calling_contexts.find(Ref<CallingContext>(id));
+        return context == nullptr ? "" : name_in(all, all.regions, context->region.id);
+    }
+    case Kind::interrupt_generator:
+        return name_in(all, all.interrupt_generators, id);
+    case Kind::io_file:
+        return name_in(all, all.io_files, id);
+    case Kind::io_handle:
+        return name_in(all, all.io_handles, id);
+    case Kind::location_group:
+        return name_in(all, all.location_groups, id);
+    default:
+        return "";
+    }
+}
 
 std::vector<MetricMember> members_of(const Definitions& definitions, const Metric& metric) {
     std::vector<MetricMember> members;
@@ -129,24 +122,79 @@ std::vector<MetricMember> members_of(const Definitions& definitions, const Metri
     return members;
 }
 
-Catalog Catalog::of(const Trace& trace) {
-    return CatalogBuilder(trace).build();
+Catalog::Catalog(const Trace& trace)
+    : definitions(trace.definitions), layout(definitions, trace.labels), kinds(definitions) {
+    const auto known = [&](Ref<String> ref) { return text(definitions.strings[ref]); };
+    const auto hosts = hosts_of_locations(definitions);
+    const auto mpi_ranks = mpi_ranks_of_processes(trace);
+    for (const Location& location : definitions.locations) {
+        const std::uint32_t position = next_id(locations);
+        const Standing& standing = layout.locations[position];
+        locations.push_back({trace.keeps_location_ids ? location.input_location : position, known(location.name),
+                             text(location_type_name(location.type)),
+                             text(name_in(definitions, definitions.location_groups, location.group.id)),
+                             text(name_in(definitions, definitions.nodes, hosts[position].id)),
+                             text(trace.labels.at(index_of(location.input))),
+                             static_cast<std::uint32_t>(location.input),
+                             location.group.defined() ? mpi_ranks[location.group.id] : undefined32, standing.run,
+                             standing.rank, standing.device, text(layout.runs.at(standing.run).name)});
+    }
+    for (const Region& region : definitions.regions) {
+        const std::uint32_t id = next_id(regions);
+        regions.push_back({id, known(region.name), known(region.canonical_name), text(paradigm_name(region.paradigm)),
+                           text(role_name(region.role)), known(region.file), region.begin_line, region.end_line,
+                           text(froom::name_of(kinds[Ref<Region>(id)].activity))});
+    }
+    for (const Comm& comm : definitions.comms) {
+        communicators.push_back({next_id(communicators), known(comm.name)});
+    }
+    for (const Metric& metric : definitions.metrics) {
+        const Ref<String> scope = text(metric.is_instance ? scope_of(definitions, metric) : "");
+        for (const MetricMember& member : members_of(definitions, metric)) {
+            metrics.push_back({next_id(metrics), known(member.name), known(member.description), known(member.unit),
+                               text(metric_mode_name(member.mode)), scope});
+        }
+    }
 }
 
-Ref<String> Catalog::name_of(Holds holds, std::uint64_t position) const {
-    const auto name = [&](const auto& rows) { return position < rows.size() ? rows[position].name : Ref<String>(); };
-    switch (holds) {
+Ref<String> Catalog::text(std::string_view content) {
+    return texts.intern(valid_utf8(content));
+}
+
+std::string Catalog::name_of(const Column& column, std::uint64_t cell) const {
+    const auto name = [&](const auto& rows) { return std::string(cell < rows.size() ? texts[rows[cell].name] : ""); };
+    switch (column.holds) {
+    case Holds::word:
+        return valid_utf8(column.word(definitions, cell));
     case Holds::location:
-        return position < tracks.size() ? tracks[position].title : Ref<String>();
+        return valid_utf8(location_title(definitions, cell));
     case Holds::region:
         return name(regions);
     case Holds::communicator:
         return name(communicators);
     case Holds::metric:
         return name(metrics);
+    case Holds::callpath:
+        return path_name(cell);
     default:
-        return Ref<String>(position);
+        return std::string(texts[Ref<String>(cell)]);
     }
+}
+
+std::string Catalog::path_name(std::uint64_t path) const {
+    std::vector<Ref<Region>> frames;
+    for (; path != 0 && path < callpaths.size(); path = callpaths[path].parent) {
+        frames.push_back(callpaths[path].region);
+    }
+    std::string name;
+    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+        const std::string_view own = frame->defined() ? texts[regions[frame->id].name] : "";
+        name += name.empty() ? "" : ";";
+        for (const char letter : own.empty() ? "(unnamed)" : own) {
+            name += letter == ';' ? ':' : (static_cast<unsigned char>(letter) < ' ' ? ' ' : letter);
+        }
+    }
+    return name;
 }
 
 } // namespace froom::tables

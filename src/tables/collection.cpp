@@ -1,52 +1,50 @@
 #include "tables/collection.hpp"
 
-#include "model/text.hpp"
-
 namespace froom::tables {
 namespace {
 
-struct StreamReader final : EventSink {
-    StreamReader(const std::vector<std::unique_ptr<Producer>>& all, const std::vector<Ref<Region>>& context_regions)
-        : producers(all), tracker(context_regions, *this) {}
+class SharedStack final : public analysis::StackObserver<SharedStack> {
+public:
+    SharedStack(const Collection& collection, const std::vector<CallProducer*>& listeners)
+        : StackObserver(collection.survey), collection_(collection), listeners_(listeners) {}
 
-    template <class... Parameters, class... Arguments>
-    void tell(void (Producer::*method)(Parameters...), Arguments&&... arguments) {
-        for (const auto& producer : producers) {
-            ((*producer).*method)(arguments...);
-        }
+    void event(Event& event, const EventPlace& place) override {
+        StackObserver::event(event, place);
+        findings_.add(event);
     }
-    void opened(const analysis::Call& call) { tell(&Producer::opened, call); }
-    void ran(Ref<Region> region, Ticks from, Ticks to) { tell(&Producer::ran, region, from, to); }
-    void closed(const analysis::Call& call) { tell(&Producer::closed, call); }
-
-    void put(Event& event) override {
-        first_time = std::min(first_time, event.time);
-        tracker.add(event);
-        if (!is_on_region(event.type)) {
-            tell(&Producer::other, event, position);
-            stack_samples += event.type == EventType::CallingContextSample ? 1U : 0U;
-        }
-        ++position;
-    }
-    void put_run(std::span<RegionEvent> run) override {
-        first_time = std::min(first_time, run.front().time);
-        for (const RegionEvent& event : run) {
-            tracker.add(event);
-        }
-        position += run.size();
+    void end(const EventPlace& place) override {
+        StackObserver::end(place);
+        findings_.report(collection_.context.findings, collection_.label_of(place.on()));
     }
 
-    const std::vector<std::unique_ptr<Producer>>& producers;
-    analysis::CallTracker<StreamReader> tracker;
-    Ticks first_time = undefined64;
-    std::uint64_t position = 0;
-    std::uint64_t stack_samples = 0;
+    void opened(const OpenCall& call) {
+        for (CallProducer* listener : listeners_) {
+            listener->opened(call);
+        }
+    }
+    void ran(const OpenCall& call, Ticks from, Ticks to) {
+        for (CallProducer* listener : listeners_) {
+            listener->ran(call, from, to);
+        }
+    }
+    void closed(const OpenCall& call, Ticks end, Ending ending) {
+        for (CallProducer* listener : listeners_) {
+            listener->closed(call, end);
+        }
+        findings_.closed(ending);
+    }
+    void stray(Ref<Region> /*region*/, Ticks /*time*/) { findings_.stray(); }
+
+private:
+    const Collection& collection_;
+    const std::vector<CallProducer*>& listeners_;
+    CallFindings findings_;
 };
 
 } // namespace
 
 Collection::Collection(Context shared, const Trace& source, const std::vector<const Schema*>& wanted)
-    : context(shared), trace(source), catalog(Catalog::of(source)) {
+    : context(shared), trace(source), survey(shared.world, source), catalog(source) {
     std::vector<void (*)(Collection&)> makers;
     for (const Schema& schema : schemas()) {
         if (std::count(wanted.begin(), wanted.end(), &schema) != 0) {
@@ -59,35 +57,44 @@ Collection::Collection(Context shared, const Trace& source, const std::vector<co
     for (const auto produce : makers) {
         produce(*this);
     }
-    if (!producers_.empty()) {
+    const auto has_times = [](const Rows& table) {
+        const std::vector<Column>& columns = table.schema().columns;
+        return std::any_of(columns.begin(), columns.end(), [](const Column& one) { return one.holds == Holds::time; });
+    };
+    if (!producers_.empty() || std::any_of(tables.begin(), tables.end(), has_times)) {
         read();
     }
 }
 
-Ref<String> Collection::text(std::string_view content) {
-    return catalog.texts.intern(valid_utf8(content));
+const std::string& Collection::label_of(Ref<Location> location) const {
+    const auto stream = std::partition_point(trace.streams.begin(), trace.streams.end(),
+                                             [&](const Stream& own) { return own.location < location; });
+    return trace.labels.at(index_of(stream->input));
+}
+
+const analysis::Communicators& Collection::communicators() {
+    if (!communicators_) {
+        communicators_.emplace(analysis::Communicators::share(context.world, trace));
+    }
+    return *communicators_;
 }
 
 void Collection::read() {
-    const auto context_regions = analysis::share_context_regions(context.world, trace);
-    StreamReader reader(producers_, context_regions);
-    Pass pass = context.world.pass();
-    for (const Stream& stream : trace.streams) {
-        const std::string& label = trace.labels.at(index_of(stream.input));
-        reader.position = 0;
-        reader.tell(&Producer::begin, stream);
-        stream.events->read(reader, pass);
-        reader.tracker.finish().report(pass.findings, label);
-        reader.tell(&Producer::end, pass.findings, label);
-        pass.findings.count(Severity::notice, label, "call stack samples, which are no calls and are not exported",
-                            std::exchange(reader.stack_samples, 0));
-        pass.advance(0);
+    OriginFinder origin_finder;
+    SharedStack stack(*this, listeners_);
+    std::vector<analysis::Observer*> observers{&origin_finder};
+    if (!listeners_.empty()) {
+        observers.push_back(&stack);
     }
-    context.findings.merge(pass.findings);
-    const Ticks first = context.world.all_reduce(reader.first_time, [](Ticks& a, Ticks b) { a = std::min(a, b); });
-    origin = first == undefined64 ? std::nullopt : std::optional(first);
-    reader.tell(&Producer::finish);
-    producers_.clear();
+    for (const auto& producer : producers_) {
+        observers.push_back(producer.get());
+    }
+    context.findings.merge(listeners_.empty() ? survey.read_flat(observers) : survey.read(observers));
+    origin = origin_finder.finish(context.world);
+    for (auto& producer : producers_) {
+        producer->finish();
+        producer.reset();
+    }
 }
 
 } // namespace froom::tables

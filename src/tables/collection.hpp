@@ -1,28 +1,15 @@
 #pragma once
 
-#include "analysis/calls.hpp"
+#include "analysis/communicators.hpp"
 #include "tables/catalog.hpp"
+#include "tables/producer.hpp"
 #include "tables/rows.hpp"
 
 #include <deque>
 
 namespace froom::tables {
 
-/// Makes rows from the events of one location after another.
-class Producer : public Interface {
-public:
-    virtual void begin(const Stream& /*stream*/) {}
-    virtual void opened(const analysis::Call& /*call*/) {}
-    virtual void ran(Ref<Region> /*region*/, Ticks /*from*/, Ticks /*to*/) {}
-    virtual void closed(const analysis::Call& /*call*/) {}
-    /// Any event but an Enter or a Leave.
-    virtual void other(const Event& /*event*/, std::uint64_t /*position*/) {}
-    virtual void end(Findings& /*findings*/, const std::string& /*label*/) {}
-    /// Collective, after the last location.
-    virtual void finish() {}
-};
-
-/// Some tables of one trace. All their producers share one pass over the events.
+/// Some tables of one trace. All their producers share one survey.
 class Collection {
 public:
     /// Collective: makes the rows. `source` must outlive this.
@@ -43,12 +30,21 @@ public:
         }
     }
     /// On the root: the cell for a text.
-    Ref<String> text(std::string_view content);
+    Ref<String> text(std::string_view content) { return catalog.text(content); }
+    /// The subject for the findings on one of this rank's locations.
+    [[nodiscard]] const std::string& label_of(Ref<Location> location) const;
+    /// Collective.
+    const analysis::Communicators& communicators();
+
     void add(std::unique_ptr<Producer> producer) { producers_.push_back(std::move(producer)); }
+    void add(std::unique_ptr<CallProducer> producer) {
+        listeners_.push_back(producer.get());
+        producers_.push_back(std::move(producer));
+    }
 
     Context context;
     const Trace& trace;
-    /// On the root.
+    analysis::Survey survey;
     Catalog catalog;
     /// In the order of `schemas()`.
     std::deque<Rows> tables;
@@ -58,13 +54,16 @@ public:
 private:
     void read();
 
+    std::optional<analysis::Communicators> communicators_;
     std::vector<std::unique_ptr<Producer>> producers_;
+    std::vector<CallProducer*> listeners_;
 };
 
 /// A `Schema::produce` that hands the events to a T.
 template <class T>
 void observe(Collection& collection) {
-    collection.add(std::make_unique<T>(collection));
+    using Base = std::conditional_t<std::is_base_of_v<CallProducer, T>, CallProducer, Producer>;
+    collection.add(std::unique_ptr<Base>(std::make_unique<T>(collection)));
 }
 
 } // namespace froom::tables

@@ -32,7 +32,19 @@ std::string role_name(unsigned role) {
         "thread_create", "thread_wait", "task_untied", "allocate", "deallocate", "reallocate", "file_io_metadata",
         "cancel", "kernel"});
 }
+
+std::string collective_name(unsigned operation) {
+    return enumerator(operation, {
+        "barrier", "bcast", "gather", "gatherv", "scatter", "scatterv", "allgather", "allgatherv", "alltoall",
+        "alltoallv", "alltoallw", "allreduce", "reduce", "reduce_scatter", "scan", "exscan", "reduce_scatter_block",
+        "create_handle", "destroy_handle", "allocate", "deallocate", "create_handle_and_allocate",
+        "destroy_handle_and_deallocate"});
+}
 // clang-format on
+
+std::string io_mode_name(unsigned mode) {
+    return enumerator(mode, {"read", "write", "flush"});
+}
 
 std::string metric_mode_name(unsigned mode) {
     return enumerator(mode % 16, {"accumulated", "absolute", "relative"}) + "_" +

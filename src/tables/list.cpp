@@ -13,7 +13,14 @@ namespace froom::tables {
     TABLE(messages, false) \
     TABLE(samples, false) \
     TABLE(profile, false) \
-    TABLE(matrix, false)
+    TABLE(matrix, false) \
+    TABLE(devices, false) \
+    TABLE(attributes, true) \
+    TABLE(collectives, true) \
+    TABLE(io, true) \
+    TABLE(transfers, true) \
+    TABLE(callpaths, true) \
+    TABLE(callpath_profile, true)
 // clang-format on
 
 #define FROOM_DECLARE_TABLE(NAME, ON_REQUEST) Schema NAME##_table();

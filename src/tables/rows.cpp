@@ -28,11 +28,13 @@ void Rows::deliver(parallel::World& world, const std::function<Encoded(const Chu
     Cursor cursor;
     for (std::uint64_t begin = 0; begin < total_; begin += round_rows) {
         const std::uint64_t end = std::min(begin + round_rows, total_);
-        const auto inbox = world.exchange(take(cursor, begin, end));
+        auto inbox = world.exchange(take(cursor, begin, end));
         const std::uint64_t own = begin + chunk_rows * static_cast<std::uint64_t>(world.rank());
         std::map<int, Encoded> outbox;
         if (own < end) {
-            outbox[0] = encode(assemble(own, inbox));
+            outbox[0] = encode(assemble(own, std::move(inbox)));
+        } else {
+            encode({schema_, total_, own, {}});
         }
         for (const auto& [encoder, encoded] : world.exchange(std::move(outbox))) {
             write(begin + chunk_rows * static_cast<std::uint64_t>(encoder), encoded);
@@ -57,8 +59,11 @@ std::map<int, Rows::Stretches> Rows::take(Cursor& cursor, std::uint64_t begin, s
     return outbox;
 }
 
-Chunk Rows::assemble(std::uint64_t first, const std::map<int, Stretches>& inbox) const {
+Chunk Rows::assemble(std::uint64_t first, std::map<int, Stretches> inbox) const {
     const std::size_t rows = std::min<std::uint64_t>(chunk_rows, total_ - first);
+    if (inbox.size() == 1 && inbox.begin()->second.size() == 1) {
+        return {schema_, total_, first, std::move(inbox.begin()->second.front().second)};
+    }
     Chunk chunk{schema_, total_, first, Bytes(rows * schema_.row_size, '\0')};
     for (const auto& [sender, stretches] : inbox) {
         for (const auto& [row, bytes] : stretches) {

@@ -25,20 +25,35 @@ struct Chunk {
         return found;
     }
 
-    /// The bits of a cell of 1, 4 or 8 bytes. One of 4 that is UNDEFINED has all 64 set.
     [[nodiscard]] std::uint64_t cell(std::size_t at, const Column& column) const {
-        const char* from = bytes.data() + at * schema.row_size + column.offset;
-        if (column.size == sizeof(std::uint32_t)) {
+        return cell_at(bytes.data() + at * schema.row_size + column.offset, column.size);
+    }
+
+    /// The bits of a cell of 1, 4 or 8 bytes. One of 4 that is UNDEFINED has all 64 set.
+    static std::uint64_t cell_at(const char* from, std::size_t size) {
+        if (size == sizeof(std::uint32_t)) {
             std::uint32_t narrow = 0;
             std::memcpy(&narrow, from, sizeof narrow);
             return narrow == undefined32 ? undefined64 : narrow;
         }
-        if (column.size == 1) {
+        if (size == 1) {
             return static_cast<std::uint8_t>(*from);
         }
         std::uint64_t wide = 0;
         std::memcpy(&wide, from, sizeof wide);
         return wide;
+    }
+
+    /// All cells of a column.
+    void read(Column column, std::vector<std::uint64_t>& cells) const {
+        cells.resize(size());
+        const char* const rows = bytes.data();
+        const std::size_t step = schema.row_size;
+        std::size_t offset = column.offset;
+        for (std::uint64_t& cell : cells) {
+            cell = cell_at(rows + offset, column.size);
+            offset += step;
+        }
     }
 };
 
@@ -68,11 +83,22 @@ public:
         scratch_.write(handle, &row, sizeof row);
     }
 
+    /// Changes each of this rank's rows.
+    template <class Row, class Change>
+    void change_each(Change change) {
+        for (std::uint64_t handle = 0; handle < scratch_.size(); handle += sizeof(Row)) {
+            Row row;
+            scratch_.read(handle, &row, sizeof row);
+            change(row);
+            replace(handle, row);
+        }
+    }
+
     /// Collective, after the last `add`: numbers the rows, and returns how many there are.
     std::uint64_t number(parallel::World& world);
 
     /// Collective, after `number`: the ranks take turns to encode the chunks, and the root writes them in order, each
-    /// with the number of its first row.
+    /// with the number of its first row. `encode` may be collective: a rank whose turn it is not gets an empty chunk.
     void deliver(parallel::World& world, const std::function<Encoded(const Chunk&)>& encode,
                  const std::function<void(std::uint64_t, const Encoded&)>& write) const;
 
@@ -93,7 +119,7 @@ private:
 
     /// This rank's rows between `begin` and `end`, by chunk, counted from `begin`.
     std::map<int, Stretches> take(Cursor& cursor, std::uint64_t begin, std::uint64_t end) const;
-    [[nodiscard]] Chunk assemble(std::uint64_t first, const std::map<int, Stretches>& inbox) const;
+    [[nodiscard]] Chunk assemble(std::uint64_t first, std::map<int, Stretches> inbox) const;
 
     const Schema& schema_;
     io::Scratch scratch_;

@@ -22,11 +22,12 @@ enum class Holds : std::uint8_t {
     time,        ///< ticks of the trace's clock
     duration,    ///< a distance in ticks
     text,        ///< a Ref<String> from `Collection::text`
-    word,        ///< an enumerator, shown by its name
+    word,        ///< an enumerator or an id, for which the column gives the text
     location,    ///< this and the following: a position in that list of the catalog
     region,
     communicator,
     metric,
+    callpath,
 };
 
 struct Column {
@@ -35,7 +36,8 @@ struct Column {
     std::size_t offset;
     std::size_t size;
     const char* description;
-    std::string (*word)(std::uint64_t cell) = nullptr;
+    /// Called on the root.
+    std::string (*word)(const Definitions& definitions, std::uint64_t cell) = nullptr;
 
     /// "ns", "bytes", or empty.
     [[nodiscard]] std::string_view unit() const {
@@ -46,7 +48,7 @@ struct Column {
     }
     /// The table whose ids it holds; empty if there is none.
     [[nodiscard]] std::string_view target() const {
-        constexpr std::array targets{"locations", "regions", "communicators", "metrics"};
+        constexpr std::array targets{"locations", "regions", "communicators", "metrics", "callpaths"};
         return holds < Holds::location ? "" : targets.at(std::size_t(holds) - std::size_t(Holds::location));
     }
 };
@@ -58,7 +60,11 @@ struct Column {
 /// The column for an enumerator in `Row`, which the function WORD names.
 #define FROOM_WORDS(NAME, WORD, DESCRIPTION) \
     {#NAME, Holds::word, offsetof(Row, NAME), sizeof(Row::NAME), DESCRIPTION, \
-     [](std::uint64_t cell) { return std::string(WORD(static_cast<decltype(Row::NAME)>(cell))); }}
+     [](const Definitions&, std::uint64_t cell) { return std::string(WORD(static_cast<decltype(Row::NAME)>(cell))); }}
+/// The column for a reference in `Row`, which the function WORD looks up in the definitions.
+#define FROOM_NAMES(NAME, WORD, DESCRIPTION) \
+    {#NAME, Holds::word, offsetof(Row, NAME), sizeof(Row::NAME), DESCRIPTION, \
+     [](const Definitions& all, std::uint64_t cell) { return std::string(WORD(all, static_cast<decltype(Row::NAME)>(cell))); }}
 // clang-format on
 
 class Collection;

@@ -10,35 +10,44 @@ namespace froom::analysis::calls_test {
 using enum EventType;
 using testing::ElementsAre;
 
-struct Tracked : Profile {
-    void closed(const Call& call) {
-        Profile::closed(call);
-        calls.push_back(
-            fmt::format("{} {}-{} at {}", static_cast<int>(call.region.id), call.start, call.end, call.depth));
+struct Tracked : CallListener {
+    void opened(const OpenCall& call) {
+        profile.opened(call.region.id, call);
+        ++depth;
     }
-
-    void run(const std::vector<Event>& events, const std::vector<Ref<Region>>& context_regions = {}) {
-        CallTracker tracker(context_regions, *this);
-        for (const Event& event : events) {
-            tracker.add(event);
-        }
-        flaws = tracker.finish();
-        rows = take();
+    void ran(const OpenCall& call, Ticks from, Ticks to) { profile.ran(call.region.id, from, to); }
+    void closed(const OpenCall& call, Ticks end, Ending ending) {
+        profile.closed(call.region.id, call, end);
+        calls.push_back(fmt::format("{} {}-{} at {}", static_cast<int>(call.region.id), call.start, end, --depth));
+        cut_short += ending == Ending::cut_short ? 1 : 0;
+        left_open += ending == Ending::left_open ? 1 : 0;
     }
+    void stray(Ref<Region> /*region*/, Ticks /*time*/) { ++strays; }
 
+    Profile profile;
     std::vector<std::string> calls;
-    std::vector<RegionTotals> rows;
-    TrackerFlaws flaws;
+    std::vector<ProfileEntry> rows;
+    int depth = 0, strays = 0, cut_short = 0, left_open = 0;
 };
 
 Tracked track(const std::vector<Event>& events, const std::vector<Ref<Region>>& context_regions = {}) {
+    Definitions definitions;
+    for (const Ref<Region> region : context_regions) {
+        definitions.calling_contexts.add({.region = region});
+    }
+    const ContextTree contexts(definitions);
+    CallStack stack(contexts);
     Tracked tracked;
-    tracked.run(events, context_regions);
+    for (std::uint64_t position = 0; position < events.size(); ++position) {
+        stack.add(events[position], {0, 0, position}, tracked);
+    }
+    stack.finish(tracked);
+    tracked.rows = tracked.profile.take_sorted();
     return tracked;
 }
 
-RegionTotals totals(std::uint64_t region, std::uint64_t visits, Ticks inclusive, Ticks exclusive) {
-    return {Ref<Region>(region), visits, inclusive, exclusive};
+ProfileEntry totals(std::uint32_t region, std::uint64_t visits, Ticks inclusive, Ticks exclusive) {
+    return {region, visits, inclusive, exclusive};
 }
 
 TEST(Calls, CountsRecursionOnceEvenThroughAnotherRegion) {
@@ -52,15 +61,15 @@ TEST(Calls, EndsACallWithItsCallerAndIgnoresAStrayLeave) {
     const Tracked tracked =
         track({{Leave, 0, {7}}, {Enter, 1, {1}}, {Enter, 2, {2}}, {Leave, 5, {1}}, {Leave, 9, {2}}});
     EXPECT_THAT(tracked.calls, ElementsAre("2 2-5 at 1", "1 1-5 at 0"));
-    EXPECT_EQ(tracked.flaws.stray_leaves, 2);
-    EXPECT_EQ(tracked.flaws.cut_short, 1);
-    EXPECT_EQ(tracked.flaws.left_open, 0);
+    EXPECT_EQ(tracked.strays, 2);
+    EXPECT_EQ(tracked.cut_short, 1);
+    EXPECT_EQ(tracked.left_open, 0);
 }
 
 TEST(Calls, EndsOpenCallsAtTheLastEventOfAnyType) {
     const Tracked tracked = track({{Enter, 1, {0}}, {Enter, 2, {1}}, {ProgramEnd, 9, {0}}});
     EXPECT_THAT(tracked.rows, ElementsAre(totals(0, 1, 8, 1), totals(1, 1, 7, 7)));
-    EXPECT_EQ(tracked.flaws.left_open, 2);
+    EXPECT_EQ(tracked.left_open, 2);
 }
 
 TEST(Calls, TakesCallingContextsAndUndefinedRegions) {
@@ -93,7 +102,7 @@ TEST(Calls, SuspendsATaskWhileItsThreadRunsAnother) {
                 ElementsAre("2 2-3 at 2", "1 1-3 at 1", "3 4-6 at 1", "2 7-8 at 2", "1 7-9 at 1", "0 0-10 at 0"));
     EXPECT_THAT(tracked.rows,
                 ElementsAre(totals(0, 1, 10, 4), totals(1, 1, 4, 2), totals(2, 1, 2, 2), totals(3, 1, 2, 2)));
-    EXPECT_EQ(tracked.flaws.stray_leaves + tracked.flaws.cut_short + tracked.flaws.left_open, 0);
+    EXPECT_EQ(tracked.strays + tracked.cut_short + tracked.left_open, 0);
 }
 
 TEST(Calls, RunsATaskOnTopOfTheOneThatWaitsForIt) {
@@ -110,32 +119,32 @@ TEST(Calls, RunsATaskOnTopOfTheOneThatWaitsForIt) {
 
 TEST(Calls, AgreesWithASumOverTicksWhateverTheEvents) {
     std::mt19937 random(9);
-    const std::vector<Ref<Region>> no_contexts;
-    Profile profile;
-    CallTracker tracker(no_contexts, profile);
+    const ContextTree no_contexts;
+    CallStack stack(no_contexts);
+    Tracked tracked;
     for (int stream = 0; stream < 100; ++stream) {
-        std::map<Ref<Region>, RegionTotals> expected;
+        std::map<std::uint32_t, ProfileEntry> expected;
         for (Ticks time = 0; time < 200; ++time) {
             const std::array types{Enter, Enter, Leave, Leave, OmpTaskSwitch, OmpTaskComplete};
             const Event event(time == 199 ? ProgramEnd : types.at(random() % types.size()), time, {random() % 5});
-            tracker.add(event);
+            stack.add(event, {0, 0, time}, tracked);
             if (event.type == Enter) {
-                ++expected[event.ref<Region>()].visits;
+                ++expected[event.ref<Region>().id].visits;
             }
             for (auto& [region, row] : expected) {
-                row.region = region;
-                const auto is_this = [id = region](const Call& call) { return call.region == id; };
-                if (time < 199 && std::any_of(tracker.stack().begin(), tracker.stack().end(), is_this)) {
+                row.key = region;
+                const auto is_this = [id = region](const OpenCall& call) { return call.region.id == id; };
+                if (time < 199 && std::any_of(stack.calls().begin(), stack.calls().end(), is_this)) {
                     ++row.inclusive;
-                    row.exclusive += is_this(tracker.stack().back()) ? 1U : 0U;
+                    row.exclusive += is_this(stack.innermost()) ? 1U : 0U;
                 }
             }
         }
-        tracker.finish();
-        const auto rows = profile.take();
+        stack.finish(tracked);
+        const auto rows = tracked.profile.take();
         ASSERT_EQ(rows.size(), expected.size());
-        for (const RegionTotals& row : rows) {
-            ASSERT_EQ(row, expected[row.region]) << "stream " << stream;
+        for (const ProfileEntry& row : rows) {
+            ASSERT_EQ(row, expected[row.key]) << "stream " << stream;
         }
     }
 }

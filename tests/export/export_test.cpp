@@ -138,8 +138,10 @@ TEST_F(Export, WritesSlicesFlowsAndCountersForPerfetto) {
 {"ph":"M","pid":2,"tid":2,"name":"process_sort_index","args":{"sort_index":2}},
 {"ph":"M","pid":2,"tid":2,"name":"thread_name","args":{"name":"Master thread","location":"1"}},
 {"ph":"X","pid":1,"tid":1,"name":"MPI_Send","ts":0.000,"dur":1234.567,"cat":"mpi"},
-{"ph":"s","pid":1,"tid":1,"name":"message","ts":0.001,"cat":"mpi","id":1,"args":{"bytes":64,"tag":4,"communicator":"MPI_COMM_WORLD"}},
-{"ph":"f","pid":2,"tid":2,"name":"message","ts":2.000,"cat":"mpi","id":1,"bp":"e"},
+{"ph":"i","pid":1,"tid":1,"name":"send","ts":0.001,"s":"t","cat":"message","args":{"bytes":64,"tag":4,"communicator":"MPI_COMM_WORLD"}},
+{"ph":"s","pid":1,"tid":1,"name":"message","ts":0.001,"cat":"mpi","id":"0x4000000001","args":{"bytes":64,"tag":4,"communicator":"MPI_COMM_WORLD"}},
+{"ph":"i","pid":2,"tid":2,"name":"receive","ts":2.000,"s":"t","cat":"message","args":{"bytes":64,"tag":4,"communicator":"MPI_COMM_WORLD"}},
+{"ph":"f","pid":2,"tid":2,"name":"message","ts":2.000,"cat":"mpi","id":"0x4000000001","bp":"e"},
 {"ph":"C","pid":2,"tid":2,"name":"power [W] of n01","ts":3.000,"id":"2","args":{"value":1.5}}
 ],
 "displayTimeUnit":"ns",

@@ -60,6 +60,24 @@ def expected_calls():
             yield 100 * at, 100 * at + (30 if at % 2 else 70), 2, "größe", where
 
 
+def fields_of(message):
+    """The numbers and values of a protobuf message's fields."""
+    def varint():
+        nonlocal at
+        value = shift = 0
+        while shift == 0 or message[at - 1] > 127:
+            value, shift, at = value | (message[at] & 127) << shift, shift + 7, at + 1
+        return value
+
+    at = 0
+    while at < len(message):
+        number, kind = divmod(varint(), 8)
+        value = 8 if kind == 1 else varint()
+        if kind != 0:
+            value, at = message[at:at + value], at + value
+        yield number, value
+
+
 class Formats(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -67,7 +85,7 @@ class Formats(unittest.TestCase):
         cls.addClassCleanup(scratch.cleanup)
         cls.folder = Path(scratch.name)
         write_run(cls.folder / "run")
-        for name in ("run.h5", "run.json", "run.json.gz"):
+        for name in ("run.h5", "run.json", "run.json.gz", "run.pftrace"):
             cls.export(name)
         cls.export("run.csv", "--tables", "calls")
 
@@ -97,8 +115,10 @@ class Formats(unittest.TestCase):
     def test_hdf5_describes_itself_as_the_docs_do(self):
         documented = {name: re.findall(r"`(\w+)`", columns)
                       for name, columns in re.findall(r"^\| `(\w+)` \| each .* \| (.*) \|$", DOCS.read_text(), re.M)}
-        with h5py.File(self.folder / "run.h5") as file:
+        with h5py.File(self.export("all.h5", "--tables", ",".join(documented))) as file:
             self.assertEqual({name: list(table) for name, table in file.items()}, documented)
+        with h5py.File(self.folder / "run.h5") as file:
+            self.assertLessEqual(set(file), set(documented))
             attributes = [file.attrs[name] for name in ("format", "schema_version", "ticks_per_second", "origin_ticks")]
             self.assertEqual(attributes, ["froom-mpi export", 1, 10**9, ORIGIN])
             start = file["calls/start"]
@@ -120,7 +140,32 @@ class Formats(unittest.TestCase):
         plain = (self.folder / "run.json").read_bytes()
         self.assertTrue(zlib.decompress((self.folder / "run.json.gz").read_bytes(), wbits=31) == plain)
         phases = pd.Series(event["ph"] for event in json.loads(plain)["traceEvents"]).value_counts().to_dict()
-        self.assertEqual(phases, {"X": 4 + 2 * sum(STEPS), "s": 40, "f": 40, "C": 4, "M": 12})
+        self.assertEqual(phases, {"X": 4 + 2 * sum(STEPS), "i": 80, "s": 40, "f": 40, "C": 4, "M": 12})
+
+    def test_perfettos_protobuf_holds_every_call_in_30_bytes(self):
+        trace = (self.folder / "run.pftrace").read_bytes()
+        calls, open_calls, now = [], [], 0
+        for _, packet in fields_of(trace):
+            packet = dict(fields_of(packet))
+            event = dict(fields_of(packet.get(11, b"")))
+            if 59 in packet:  # a location's defaults
+                now, names = 0, {}
+            interned = dict(fields_of(packet.get(12, b"")))
+            if 2 in interned:
+                names.update([tuple(value for _, value in fields_of(interned[2]))])
+            now += packet.get(8, 0)
+            if event.get(9) == 1:
+                calls.append([now, None, len(open_calls), names[event[10]].decode()])
+                open_calls.append(calls[-1])
+            elif event.get(9) == 2:
+                open_calls.pop()[1] = now
+        self.assertTrue(calls == [list(call[:4]) for call in expected_calls()], "the calls differ")
+        self.assertLessEqual(len(trace), 30 * len(calls))
+
+    def test_an_earlier_timeline_is_replaced_without_force(self):
+        for name in ("again.pftrace", "again.pftrace.gz"):
+            first = self.export(name, "--tables", "samples").stat().st_size
+            self.assertGreater(self.export(name, "--tables", "samples,messages").stat().st_size, first)
 
     def test_the_chrome_trace_reads_back_as_the_same_calls(self):
         froom("merge", self.folder / "run.json.gz", "-o", self.folder / "back", "--no-sync", "--strict")
@@ -131,7 +176,7 @@ class Formats(unittest.TestCase):
         self.assertEqual(after.values.tolist(), before.values.tolist())
 
     def test_bytes_are_the_same_on_any_number_of_ranks(self):
-        for name, ranks, *options in (("run.h5", 2), ("run.h5", 5), ("run.json.gz", 3),
+        for name, ranks, *options in (("run.h5", 2), ("run.h5", 5), ("run.json.gz", 3), ("run.pftrace", 3),
                                       ("run.csv", 2, "--tables", "calls")):
             with self.subTest(name=name, ranks=ranks):
                 parallel = self.export("parallel-" + name, *options, ranks=ranks)
@@ -140,7 +185,8 @@ class Formats(unittest.TestCase):
     def test_a_failed_write_names_its_cause_and_leaves_nothing(self):
         # A small table makes HDF5 fail only as it closes the file.
         for name, table, limit in (("cut.h5", "messages", 100), ("cut.h5", "regions", 3000), ("cut.h5", "calls", 9000),
-                                   ("cut.csv", "calls", 3000), ("cut.json.gz", "calls", 3000)):
+                                   ("cut.csv", "calls", 3000), ("cut.json.gz", "calls", 3000),
+                                   ("cut.pftrace", "calls", 3000)):
             with self.subTest(name=name, table=table):
                 done = subprocess.run(
                     [os.environ["FROOM"], "export", self.folder / "run", "-o", self.folder / name, "--tables", table],

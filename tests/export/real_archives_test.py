@@ -146,6 +146,15 @@ class RealArchives(unittest.TestCase):
     def test_visits_and_sends_agree_with_otf2_print(self):
         self.each(True, self.check_against_print)
 
+    def test_gpus_have_their_true_idle_shares(self):
+        for name, percent in dict(rank0=55.2, rank1=52.9, b200=86.3, ns=1.6).items():
+            with self.subTest(name), tempfile.TemporaryDirectory() as scratch:
+                froom("export", shared() / f"data/chrome/kineto_{name}.json.gz", "-o", Path(scratch, "run.h5"),
+                      "--tables", "devices", "--no-sync")
+                with h5py.File(Path(scratch, "run.h5")) as file:
+                    idle = [round(100 - 100 * busy / span, 1) for span, busy in rows(file, "devices", "span", "busy")]
+                self.assertEqual(idle, [percent])
+
 
 if __name__ == "__main__":
     unittest.main()

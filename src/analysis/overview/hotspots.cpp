@@ -16,9 +16,9 @@ void Hotspots::Spread::merge(const Spread& other) {
     }
 }
 
-void Hotspots::add(std::uint32_t lane, Ref<Location> location, const std::vector<RegionTotals>& profile) {
-    for (const auto& [region, visits, inclusive, exclusive] : profile) {
-        spreads_[{lane, region.id}].merge({exclusive, inclusive, visits, 1, exclusive, exclusive, location});
+void Hotspots::add(std::uint32_t lane, Ref<Location> location, const std::vector<ProfileEntry>& profile) {
+    for (const auto& [routine, visits, inclusive, exclusive] : profile) {
+        spreads_[{lane, routine}].merge({exclusive, inclusive, visits, 1, exclusive, exclusive, location});
     }
 }
 

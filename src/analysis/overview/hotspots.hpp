@@ -3,6 +3,7 @@
 #include "analysis/overview/layout.hpp"
 #include "analysis/overview/routines.hpp"
 #include "analysis/profile.hpp"
+#include "parallel/world.hpp"
 
 namespace froom::analysis::overview {
 
@@ -33,8 +34,8 @@ public:
 
     explicit Hotspots(const Lanes& lanes) : lanes_(lanes) {}
 
-    /// The profile of one location, with routines in place of regions.
-    void add(std::uint32_t lane, Ref<Location> location, const std::vector<RegionTotals>& profile);
+    /// The profile of one location, by routine.
+    void add(std::uint32_t lane, Ref<Location> location, const std::vector<ProfileEntry>& profile);
 
     /// Collective, once: the tops, on the root.
     Tops finish(parallel::World& world);

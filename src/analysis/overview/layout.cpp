@@ -109,8 +109,10 @@ Rows::Rows(const Definitions& definitions, const Lanes& lanes, std::size_t most)
 Columns Rows::columns() const {
     // A million cells at most. Each location of a folded row costs a walk over the columns, so it counts too.
     constexpr unsigned cell_bits = 20;
-    const auto locations = static_cast<std::size_t>(
-        std::count_if(of_location.begin(), of_location.end(), [](std::uint32_t row) { return row != undefined32; }));
+    std::size_t locations = 0;
+    for (const Row& row : rows) {
+        locations += row.locations;
+    }
     const std::size_t load = std::bit_ceil(std::clamp<std::size_t>(locations, 128, most_rows));
     return {cell_bits - static_cast<unsigned>(std::countr_zero(load))};
 }

@@ -57,9 +57,9 @@ struct Rows {
     [[nodiscard]] Columns columns() const;
 
     std::vector<Row> rows;
-    /// `undefined32` for no row.
+    /// On the root. `undefined32` for no row.
     std::vector<std::uint32_t> of_location;
-    FROOM_FIELDS(rows, of_location)
+    FROOM_FIELDS(rows)
 };
 
 } // namespace froom::analysis::overview

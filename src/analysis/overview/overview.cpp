@@ -1,6 +1,7 @@
 #include "analysis/overview/overview.hpp"
 
 #include "analysis/spans.hpp"
+#include "analysis/survey.hpp"
 
 namespace froom::analysis::overview {
 namespace {
@@ -18,72 +19,29 @@ Span whole_span(const std::vector<Extent>& extents) {
     return span;
 }
 
-/// Hands the events of one stream after another to the panels. The tracker sees routines in place of regions.
-class StreamReader final : public EventSink, public Profile {
+/// Hands the events of one location after another to the panels. A call's mark is its routine.
+class PanelObserver final : public StackObserver<PanelObserver> {
 public:
-    StreamReader(parallel::World& world, const Trace& trace, const Overview& overview,
-                 std::vector<Ref<Region>> context_regions)
-        : timeline(overview.rows, overview.lanes, overview.routines), hotspots(overview.lanes),
-          traffic(world, trace, overview.lanes), metrics(world, trace, overview.axis), overview_(overview),
-          context_routines_(std::move(context_regions)), tracker_(context_routines_, *this) {
-        for (Ref<Region>& region : context_routines_) {
-            region = Ref<Region>(overview.routines.of(region));
-        }
-    }
+    PanelObserver(Context context, const Survey& survey, const Overview& overview)
+        : StackObserver(survey), timeline(overview.rows, overview.lanes, overview.routines), hotspots(overview.lanes),
+          traffic(context.world, survey.trace, overview.lanes), metrics(context.world, survey.trace, overview.axis),
+          findings_(context.findings), survey_(survey), overview_(overview),
+          rows_(survey.by_stream([&](Ref<Location> location) { return overview.rows.of_location.at(location.id); })) {}
 
-    void read(const Stream& stream, const std::string& label, Pass& pass) {
-        const std::uint32_t lane = overview_.lanes.of(stream.input);
-        const std::uint32_t row = overview_.rows.of_location.at(stream.location.id);
+    void begin(const Stream& stream) override {
+        const std::uint32_t row = rows_.at(stream.location);
         const Span life = overview_.extents[index_of(stream.input)].span;
-        panel_ = overview_.lanes.panel_of(lane);
+        input_ = stream.input;
+        panel_ = overview_.lanes.panel_of(overview_.lanes.of(input_));
         is_drawn_ = row != undefined32;
         last_time_ = undefined64;
         if (is_drawn_) {
             timeline.begin(row, overview_.axis(life.first), overview_.axis(life.last));
         }
-        stream.events->read(*this, pass);
-        tracker_.finish().report(pass.findings, label);
-        if (is_drawn_) {
-            timeline.end();
-        }
-        hotspots.add(lane, stream.location, take());
-        traffic.end(stream.location);
-        metrics.end(pass.findings, label);
     }
 
-    void put(Event& event) override {
-        if (is_on_region(event.type)) {
-            event.fields[0] = overview_.routines.of(Ref<Region>(event.fields[0]));
-        } else {
-            put_other(event);
-        }
-        tracker_.add(event);
-    }
-
-    [[gnu::flatten]] void put_run(std::span<RegionEvent> run) override {
-        for (RegionEvent event : run) {
-            event.region = overview_.routines.of(Ref<Region>(event.region));
-            tracker_.add(event);
-        }
-    }
-
-    void ran(Ref<Region> routine, Ticks from, Ticks to) {
-        Profile::ran(routine, from, to);
-        if (is_drawn_) {
-            const Position start = from == last_time_ ? last_position_ : overview_.axis(from);
-            last_position_ = overview_.axis(to);
-            timeline.ran(routine.id, start, last_position_);
-        }
-        last_time_ = to;
-    }
-
-    Timeline timeline;
-    Hotspots hotspots;
-    Traffic traffic;
-    MetricCurves metrics;
-
-private:
-    void put_other(Event& event) {
+    void event(Event& event, const EventPlace& place) override {
+        StackObserver::event(event, place);
         switch (event.type) {
         case EventType::MpiSend:
         case EventType::MpiIsend:
@@ -95,20 +53,57 @@ private:
             return metrics.add(panel_, event);
         case EventType::CallingContextSample:
             return add_sample(event);
-        case EventType::CallingContextEnter:
-        case EventType::CallingContextLeave:
-            if (event.ref<CallingContext>().id >= context_routines_.size()) {
-                event[Field::calling_context] = undefined_context();
-            }
-            return;
         default:
             return;
         }
     }
 
+    [[gnu::flatten]] void run(std::span<const RegionEvent> run, const EventPlace& place) override {
+        StackObserver::run(run, place);
+    }
+
+    void end(const EventPlace& place) override {
+        StackObserver::end(place);
+        const std::string& label = survey_.trace.labels.at(index_of(input_));
+        flaws_.report(findings_, label);
+        if (is_drawn_) {
+            timeline.end();
+        }
+        hotspots.add(overview_.lanes.of(input_), place.on(), profile_.take());
+        traffic.end(place.on());
+        metrics.end(findings_, label);
+    }
+
+    void opened(OpenCall& call) {
+        call.mark = overview_.routines.of(call.region);
+        profile_.opened(routine_of(call), call);
+    }
+    void ran(const OpenCall& call, Ticks from, Ticks to) {
+        profile_.ran(routine_of(call), from, to);
+        if (is_drawn_) {
+            const Position start = from == last_time_ ? last_position_ : overview_.axis(from);
+            last_position_ = overview_.axis(to);
+            timeline.ran(routine_of(call), start, last_position_);
+        }
+        last_time_ = to;
+    }
+    void closed(const OpenCall& call, Ticks end, Ending ending) {
+        profile_.closed(routine_of(call), call, end);
+        flaws_.closed(ending);
+    }
+    void stray(Ref<Region> /*region*/, Ticks /*time*/) { flaws_.stray(); }
+
+    Timeline timeline;
+    Hotspots hotspots;
+    Traffic traffic;
+    MetricCurves metrics;
+
+private:
+    static Routine routine_of(const OpenCall& call) { return static_cast<Routine>(call.mark); }
+
     /// Outside any call, a sample stands for the time since the last sample or call.
     void add_sample(const Event& event) {
-        if (!tracker_.stack().empty()) {
+        if (stack.depth() != 0) {
             return;
         }
         if (last_time_ >= event.time) {
@@ -116,19 +111,19 @@ private:
             last_position_ = overview_.axis(event.time);
             return;
         }
-        const std::size_t context = std::min<std::size_t>(event.ref<CallingContext>().id, undefined_context());
-        const Call call{last_time_, event.time, context_routines_[context]};
+        OpenCall call{.start = last_time_, .region = survey_.contexts.region_of(event)};
         opened(call);
-        ran(call.region, call.start, call.end);
-        closed(call);
+        ran(call, call.start, event.time);
+        closed(call, event.time, Ending::left);
     }
 
-    /// The last calling context stands for UNDEFINED.
-    [[nodiscard]] std::size_t undefined_context() const { return context_routines_.size() - 1; }
-
+    Findings& findings_;
+    const Survey& survey_;
     const Overview& overview_;
-    std::vector<Ref<Region>> context_routines_;
-    CallTracker<StreamReader> tracker_;
+    std::map<Ref<Location>, std::uint32_t> rows_; // of this rank's locations
+    Profile profile_;
+    CallFlaws flaws_;
+    InputIndex input_{};
     std::uint32_t panel_ = 0;
     bool is_drawn_ = false;
     Ticks last_time_ = undefined64; // where the last stretch ended
@@ -142,28 +137,13 @@ Overview::Overview(Context context, const Trace& trace)
       axis(span, trace.definitions.clock.rate), lanes(trace.labels.size()),
       rows(context.world.broadcast(Rows(trace.definitions, lanes))),
       routines(context.world.broadcast(Routines(trace.definitions))) {
-    std::vector<Ref<Region>> context_regions = share_context_regions(context.world, trace);
-    context_regions.emplace_back();
-    StreamReader reader(context.world, trace, *this, std::move(context_regions));
-
-    std::vector<const Stream*> by_row;
-    by_row.reserve(trace.streams.size());
-    for (const Stream& stream : trace.streams) {
-        by_row.push_back(&stream);
-    }
-    std::stable_sort(by_row.begin(), by_row.end(), [&](const Stream* a, const Stream* b) {
-        return rows.of_location.at(a->location.id) < rows.of_location.at(b->location.id);
-    });
-    Pass pass = context.world.pass();
-    for (const Stream* stream : by_row) {
-        reader.read(*stream, trace.labels.at(index_of(stream->input)), pass);
-        pass.advance(0);
-    }
-    context.findings.merge(pass.findings);
-    picture = reader.timeline.finish(context.world);
-    hotspots = reader.hotspots.finish(context.world);
-    matrices = reader.traffic.finish(context.world);
-    metrics = reader.metrics.finish(context);
+    Survey survey(context.world, trace);
+    PanelObserver observer(context, survey, *this);
+    context.findings.merge(survey.read({&observer}));
+    picture = observer.timeline.finish(context.world);
+    hotspots = observer.hotspots.finish(context.world);
+    matrices = observer.traffic.finish(context.world);
+    metrics = observer.metrics.finish(context);
 }
 
 } // namespace froom::analysis::overview

@@ -64,7 +64,7 @@ public:
     /// All three must outlive this.
     Timeline(const Rows& rows, const Lanes& lanes, const Routines& routines);
 
-    /// Begins a location, which exists from `birth` to `death`. It takes least memory to go row by row.
+    /// Begins a location, which exists from `birth` to `death`.
     void begin(std::uint32_t row, Position birth, Position death);
     /// The stretches come in order. Between them, the location is in no call.
     void ran(Routine routine, Position from, Position to) {

@@ -67,7 +67,7 @@ void visit_metrics(Keys& keys, MetricInput& input) {
 
 Output::Kind kind_by_name(const std::string& path) {
     const std::string name = lower_case(path);
-    for (const char* ending : {".h5", ".hdf5", ".csv", ".json", ".gz"}) {
+    for (const char* ending : {".h5", ".hdf5", ".csv", ".json", ".gz", ".pftrace", ".folded"}) {
         if (name.ends_with(ending)) {
             return Output::Kind::data;
         }

@@ -76,8 +76,10 @@ void check_replaceable(const Targets::File& file, bool force) {
         return;
     }
     if (const OwnFile kind = own_file(file.path); kind != OwnFile::result) {
+        const char* const cause =
+            file.path.ends_with(".folded") ? "its format does not tell who wrote it" : "froom-mpi did not write it";
         fail("{} exists, and {}; choose another output, or --force replaces it.", file.path,
-             kind == OwnFile::aliases ? "is a map of aliases" : "froom-mpi did not write it");
+             kind == OwnFile::aliases ? "is a map of aliases" : cause);
     }
 }
 

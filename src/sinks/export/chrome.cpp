@@ -1,58 +1,95 @@
 #include "model/text.hpp"
-#include "sinks/export/deflate.hpp"
 #include "sinks/export/format.hpp"
-#include "tables/timeline_rows.hpp"
+#include "sinks/export/joined_file.hpp"
 
 #include <fmt/compile.h>
 
 #include <cmath>
-#include <set>
 
 namespace froom::sinks::data {
 namespace {
 
-/// Chrome's trace event format, one event a line. Every line but the first begins with a comma, so a chunk need not
+/// Chrome's trace event format, one event a line. Every line but the first begins with a comma, so a location need not
 /// know what comes around it.
-class ChromeFormat final : public Format {
+class ChromeFormat final : public TimelineFormat {
 public:
-    ChromeFormat(const Legend& legend, Findings& findings, bool compressed)
-        : legend_(legend), catalog_(legend.catalog), findings_(findings), compressed_(compressed),
-          texts_(legend.catalog.texts, json_text), counter_names_(catalog_.metrics.size()) {}
+    ChromeFormat(const Legend& legend, const Strings& texts, JoinedFile& file)
+        : legend_(legend), texts_(texts), file_(file) {}
 
-    Encoded encode(const Chunk& chunk) override {
-        for (std::size_t row = 0; row < chunk.size(); ++row) {
-            if (chunk.schema.row_type == typeid(CallRow)) {
-                put_slice(chunk.row<CallRow>(row));
-            } else if (chunk.schema.row_type == typeid(MessageRow)) {
-                put_flow(chunk.row<MessageRow>(row), chunk.first + row);
-            } else {
-                put_counter(chunk.row<SampleRow>(row));
-            }
-        }
-        return take_text();
-    }
-
-    void create(const std::string& path) override {
-        file_ = io::File::create(path);
-        if (compressed_) {
-            gzip_.emplace(*file_);
-        }
+    void header() override {
+        const Catalog& catalog = legend_.catalog;
         put("{\"traceEvents\":[");
-        put_names();
-        write(0, take_text());
-    }
-
-    void begin_table(const Schema& /*schema*/, std::uint64_t /*rows*/) override {}
-
-    void write(std::uint64_t /*first_row*/, const Encoded& chunk) override {
-        if (gzip_) {
-            gzip_->add(chunk.front());
-        } else {
-            file_->write(chunk.front());
+        std::set<std::uint32_t> named;
+        for (std::uint32_t location = 0; location < catalog.locations.size(); ++location) {
+            const LocationRow& row = catalog.locations[location];
+            const Track track{location, catalog.process_of(Ref<Location>(location))};
+            const auto put_metadata = [&](std::string_view name, const std::string& arguments) {
+                put(fmt::format(R"({}{{"ph":"M",{},"name":"{}","args":{{{}}}}})", named.empty() ? "\n" : ",\n",
+                                ids_of(track), name, arguments));
+                named.insert(track.process);
+            };
+            if (!named.contains(track.process)) {
+                put_metadata("process_name", "\"name\":" + json_text(catalog.texts[row.process]));
+                put_metadata("process_sort_index", fmt::format("\"sort_index\":{}", track.process + 1));
+            }
+            put_metadata("thread_name",
+                         fmt::format(R"("name":{},"location":"{}")", json_text(catalog.texts[row.name]), row.id));
+            file_.flush_if_full();
         }
     }
 
-    void finish() override {
+    void begin(Track track) override {
+        file_.begin(std::uint64_t{track.location} + 1);
+        track_ = track;
+        ids_ = ids_of(track);
+        call_start_ = fmt::format(",\n{{\"ph\":\"X\",{},\"name\":", ids_);
+    }
+
+    void enter(const Slice& call) override {
+        const std::string& name = quoted(call.name);
+        const std::string& category = quoted(call.category);
+        const std::uint64_t start = legend_.time(call.start);
+        constexpr std::size_t most_for_the_rest = 96;
+        char* to = file_.room(call_start_.size() + name.size() + category.size() + most_for_the_rest);
+        to = copy(copy(to, call_start_), name);
+        to = microseconds(copy(to, R"(,"ts":)"), start);
+        to = microseconds(copy(to, R"(,"dur":)"), legend_.time(call.end) - start);
+        file_.written(copy(copy(to, R"(,"cat":)"), category));
+        end_event(call.arguments);
+    }
+    void leave(Ticks /*time*/) override {}
+
+    void mark(Track track, const Slice& mark) override {
+        const std::string ids = track.location == track_.location ? ids_ : ids_of(track);
+        begin_event('i', ids, quoted(mark.name), mark.start);
+        put(R"(,"s":"t","cat":)");
+        put(quoted(mark.category));
+        end_event(mark.arguments);
+        for (const Arrow arrow : mark.arrows) {
+            put_flow(ids, mark.start, arrow, arrow.starts ? mark.arguments : std::span<const Argument>());
+        }
+    }
+    void describe_arrow(const Slice& end) override { put_flow(ids_, end.start, end.arrows.front(), end.arguments); }
+
+    /// A counter belongs to a process, and its id keeps those of two threads apart.
+    void sample(Ticks time, std::uint64_t /*metric*/, Ref<String> name, double value) override {
+        if (!std::isfinite(value)) {
+            ++not_finite_;
+            return;
+        }
+        begin_event('C', ids_, quoted(name), time);
+        fmt::format_to(fmt::appender(file_.buffer), FMT_COMPILE(R"(,"id":"{}","args":{{"value":{}}})"),
+                       track_.location + 1, value);
+        end_event({});
+    }
+
+    void end(const std::string& label) override {
+        legend_.context.findings.count(Severity::warning, label,
+                                       "metric values that are infinite or NaN, which JSON cannot hold, left out",
+                                       std::exchange(not_finite_, 0));
+    }
+
+    void trailer() override {
         put("\n],\n\"displayTimeUnit\":\"ns\",\n");
         if (legend_.origin_wall_clock) {
             put(fmt::format("\"baseTimeNanoseconds\":{},\n", *legend_.origin_wall_clock));
@@ -62,131 +99,100 @@ public:
             R"("otherData":{{"format":"{}","schema_version":{},"ticks_per_second":{},"origin_ticks":"{}"}}}})",
             format_name, schema_version, legend_.ticks_per_second, legend_.origin_ticks.value_or(0)));
         put("\n");
-        write(0, take_text());
-        if (gzip_) {
-            gzip_->finish();
-        }
-        file_->close();
     }
 
 private:
-    // Viewers give 0 a meaning of its own, and take only 32 bits, so these are positions counted from 1.
-    [[nodiscard]] std::uint64_t pid(Ref<Location> location) const { return catalog_.tracks[location.id].process + 1; }
-    static std::uint64_t tid(Ref<Location> location) { return location.id + 1; }
+    /// Viewers give 0 a meaning of its own, and take only 32 bits, so these are positions counted from 1.
+    static std::string ids_of(Track track) {
+        return fmt::format(R"("pid":{},"tid":{})", track.process + 1, track.location + 1);
+    }
 
-    void put(std::string_view text) { text_.append(text); }
-    void put_number(std::uint64_t number) { fmt::format_to(fmt::appender(text_), FMT_COMPILE("{}"), number); }
+    static char* copy(char* to, std::string_view text) { return std::copy(text.begin(), text.end(), to); }
 
-    void put_microseconds(std::uint64_t nanoseconds) {
-        put_number(nanoseconds / 1000);
-        text_.push_back('.');
-        for (const unsigned place : {100U, 10U, 1U}) {
-            text_.push_back(static_cast<char>('0' + nanoseconds / place % 10));
+    static char* microseconds(char* to, std::uint64_t nanoseconds) {
+        to = fmt::format_to(to, FMT_COMPILE("{}."), nanoseconds / 1000);
+        const auto rest = static_cast<unsigned>(nanoseconds % 1000);
+        *to++ = static_cast<char>('0' + rest / 100);
+        *to++ = static_cast<char>('0' + rest / 10 % 10);
+        *to++ = static_cast<char>('0' + rest % 10);
+        return to;
+    }
+
+    void put(std::string_view text) { file_.written(copy(file_.room(text.size()), text)); }
+
+    /// Each text is quoted once, when it is first needed.
+    const std::string& quoted(Ref<String> text) {
+        if (quoted_.empty()) {
+            quoted_.resize(texts_.size());
         }
-    }
-
-    Encoded take_text() {
-        const std::string_view text(text_.data(), text_.size());
-        Encoded encoded;
-        encoded.push_back(compressed_ ? GzipJoiner::piece(text) : Bytes(text));
-        text_.clear();
-        return encoded;
-    }
-
-    void put_names() {
-        std::set<std::uint64_t> named;
-        for (Ref<Location> location(0); location.id < catalog_.locations.size(); ++location.id) {
-            const LocationRow& row = catalog_.locations[location.id];
-            const auto put_metadata = [&](std::string_view name, const std::string& arguments) {
-                put(fmt::format(R"({}{{"ph":"M","pid":{},"tid":{},"name":"{}","args":{{{}}}}})",
-                                named.empty() ? "\n" : ",\n", pid(location), tid(location), name, arguments));
-                named.insert(pid(location));
-            };
-            if (!named.contains(pid(location))) {
-                put_metadata("process_name", "\"name\":" + texts_[row.process]);
-                put_metadata("process_sort_index", fmt::format("\"sort_index\":{}", pid(location)));
-            }
-            put_metadata("thread_name", fmt::format(R"("name":{},"location":"{}")", texts_[row.name], row.id));
+        if (quoted_[text.id].empty()) {
+            quoted_[text.id] = json_text(texts_[text]);
         }
+        return quoted_[text.id];
     }
 
-    /// Leaves the event open for more members.
-    void begin_event(char phase, Ref<Location> location, Ticks time, std::string_view quoted_name) {
+    void begin_event(char phase, std::string_view ids, std::string_view quoted_name, Ticks time) {
         put(",\n{\"ph\":\"");
-        text_.push_back(phase);
-        put(R"(","pid":)");
-        put_number(pid(location));
-        put(R"(,"tid":)");
-        put_number(tid(location));
+        file_.buffer.push_back(phase);
+        put("\",");
+        put(ids);
         put(R"(,"name":)");
         put(quoted_name);
         put(R"(,"ts":)");
-        put_microseconds(legend_.nanoseconds(time));
+        constexpr std::size_t most_digits = 24;
+        file_.written(microseconds(file_.room(most_digits), legend_.time(time)));
     }
 
-    void put_slice(const CallRow& call) {
-        begin_event('X', call.location, call.start, texts_[catalog_.name_of(Holds::region, call.region.id)]);
-        put(R"(,"dur":)");
-        put_microseconds(legend_.nanoseconds(call.end) - legend_.nanoseconds(call.start));
-        put(R"(,"cat":)");
-        put(texts_[call.region.defined() ? catalog_.regions[call.region.id].paradigm : Ref<String>()]);
-        put("}");
-    }
-
-    void put_flow(const MessageRow& message, std::uint64_t row) {
-        begin_event('s', message.sender, message.send_time, R"("message")");
-        fmt::format_to(fmt::appender(text_),
-                       FMT_COMPILE(R"(,"cat":"mpi","id":{},"args":{{"bytes":{},"tag":{},"communicator":{}}}}})"),
-                       row + 1, message.bytes, message.tag,
-                       texts_[catalog_.name_of(Holds::communicator, message.communicator.id)]);
-        begin_event('f', message.receiver, message.receive_time, R"("message")");
-        fmt::format_to(fmt::appender(text_), FMT_COMPILE(R"(,"cat":"mpi","id":{},"bp":"e"}})"), row + 1);
-    }
-
-    const std::string& counter_name(std::uint64_t metric) {
-        std::string& name = counter_names_[metric];
-        if (name.empty()) {
-            const MetricRow& row = catalog_.metrics[metric];
-            const std::string_view unit = catalog_.texts[row.unit];
-            const std::string_view scope = catalog_.texts[row.scope];
-            name = json_text(std::string(catalog_.texts[row.name]) + (unit.empty() ? "" : fmt::format(" [{}]", unit)) +
-                             (scope.empty() ? "" : fmt::format(" of {}", scope)));
+    void end_event(std::span<const Argument> arguments) {
+        for (const Argument& argument : arguments) {
+            put(&argument == arguments.data() ? R"(,"args":{)" : ",");
+            put(quoted(argument.name));
+            put(":");
+            put_value(argument);
         }
-        return name;
+        arguments.empty() ? put("}") : put("}}");
+        file_.flush_if_full();
     }
 
-    /// A counter belongs to a process, and its id keeps those of two threads apart.
-    void put_counter(const SampleRow& sample) {
-        if (!std::isfinite(sample.value)) {
-            findings_.count(Severity::warning,
-                            std::string(catalog_.texts[catalog_.locations[sample.location.id].label]),
-                            "metric values that are infinite or NaN, which JSON cannot hold, left out", 1);
-            return;
+    void put_value(const Argument& argument) {
+        const auto out = fmt::appender(file_.buffer);
+        const Value value = argument.value;
+        const auto number = value.number();
+        if (value.type == OTF2_TYPE_STRING) {
+            put(argument.is_json ? texts_[Ref<String>(value.bits)] : quoted(Ref<String>(value.bits)));
+        } else if (value.type == OTF2_TYPE_UINT64) {
+            fmt::format_to(out, FMT_COMPILE("{}"), value.bits);
+        } else if (value.type == OTF2_TYPE_INT64) {
+            fmt::format_to(out, FMT_COMPILE("{}"), static_cast<std::int64_t>(value.bits));
+        } else if (number && std::isfinite(*number)) {
+            fmt::format_to(out, FMT_COMPILE("{}"), *number);
+        } else {
+            put(number ? fmt::format(R"("{}")", *number) : "null");
         }
-        begin_event('C', sample.location, sample.time, counter_name(sample.metric));
-        fmt::format_to(fmt::appender(text_), FMT_COMPILE(R"(,"id":"{}","args":{{"value":{}}}}})"), tid(sample.location),
-                       sample.value);
+    }
+
+    /// The id is text, since JavaScript's numbers would round it.
+    void put_flow(std::string_view ids, Ticks time, Arrow arrow, std::span<const Argument> arguments) {
+        begin_event(arrow.starts ? 's' : 'f', ids, R"("message")", time);
+        fmt::format_to(fmt::appender(file_.buffer), FMT_COMPILE(R"(,"cat":"mpi","id":"0x{:x}"{})"), arrow.id,
+                       arrow.starts ? "" : R"(,"bp":"e")");
+        end_event(arguments);
     }
 
     const Legend& legend_;
-    const Catalog& catalog_;
-    Findings& findings_;
-    bool compressed_;
-    QuotedTexts texts_;
-    std::vector<std::string> counter_names_;
-    fmt::memory_buffer text_;
-    std::optional<io::File> file_;
-    std::optional<GzipJoiner> gzip_;
+    const Strings& texts_;
+    JoinedFile& file_;
+    std::vector<std::string> quoted_;
+    Track track_;
+    std::string ids_;
+    std::string call_start_;
+    std::uint64_t not_finite_ = 0;
 };
 
 } // namespace
 
-std::unique_ptr<Format> chrome_format(const Legend& legend, Findings& findings) {
-    return std::make_unique<ChromeFormat>(legend, findings, false);
-}
-
-std::unique_ptr<Format> chrome_gzip_format(const Legend& legend, Findings& findings) {
-    return std::make_unique<ChromeFormat>(legend, findings, true);
+std::unique_ptr<TimelineFormat> chrome_format(const Legend& legend, const Strings& texts, JoinedFile& file) {
+    return std::make_unique<ChromeFormat>(legend, texts, file);
 }
 
 } // namespace froom::sinks::data

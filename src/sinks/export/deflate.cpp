@@ -2,74 +2,91 @@
 
 #include "model/error.hpp"
 
-#define ZLIB_CONST
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
 #include <algorithm>
-#include <memory>
+#include <array>
+#include <vector>
 
 namespace froom::sinks::data {
 namespace {
 
-/// `window_bits` and `flush` are zlib's.
-Bytes deflated(std::string_view bytes, int window_bits, int flush) {
-    constexpr int memory_level = 8;
-    constexpr std::size_t step = std::size_t{1} << 18U;
-    z_stream stream{};
-    const int status = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window_bits, memory_level, Z_DEFAULT_STRATEGY);
-    if (status != Z_OK) {
-        fail("cannot compress: {}.", zError(status));
-    }
-    const std::unique_ptr<z_stream, int (*)(z_stream*)> owner(&stream, deflateEnd);
-    Bytes packed;
-    do {
-        const std::string_view part = bytes.substr(0, step);
-        bytes.remove_prefix(part.size());
-        stream.next_in = reinterpret_cast<const Bytef*>(part.data());
-        stream.avail_in = static_cast<uInt>(part.size());
-        do {
-            packed.resize(stream.total_out + step);
-            stream.next_out = reinterpret_cast<Bytef*>(&packed[stream.total_out]);
-            stream.avail_out = step;
-            deflate(&stream, bytes.empty() ? flush : Z_NO_FLUSH); // cannot fail on a stream that was set up
-        } while (stream.avail_out == 0);
-    } while (!bytes.empty());
-    packed.resize(stream.total_out);
-    return packed;
-}
+/// Follows the compressed bytes of a piece.
+struct PieceTally {
+    std::uint64_t crc = 0;
+    std::uint64_t size = 0;
+};
 
 } // namespace
 
-Bytes zlib_stream(std::string_view bytes) {
-    return deflated(bytes, MAX_WBITS, Z_FINISH);
-}
+struct Deflater::State {
+    isal_zstream stream;
+    std::array<std::uint8_t, ISAL_DEF_LVL1_DEFAULT> tables;
+    std::array<std::uint8_t, std::size_t{1} << 18U> out;
+};
 
-Bytes GzipJoiner::piece(std::string_view text) {
+Deflater::Deflater() : state_(std::make_unique<State>()) {}
+Deflater::~Deflater() = default;
+
+Bytes Deflater::deflated(std::string_view bytes, bool is_zlib_stream) {
+    isal_zstream& stream = state_->stream;
+    isal_deflate_init(&stream);
+    stream.level = 1;
+    stream.level_buf = state_->tables.data();
+    stream.level_buf_size = static_cast<std::uint32_t>(state_->tables.size());
+    stream.gzip_flag = is_zlib_stream ? IGZIP_ZLIB : IGZIP_DEFLATE;
     // A sync flush ends the blocks on a whole byte and marks none as the last, so pieces can follow each other.
-    const Tally tally{crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size()), text.size()};
-    return deflated(text, -MAX_WBITS, Z_SYNC_FLUSH) + to_bytes(tally);
+    stream.flush = SYNC_FLUSH;
+    Bytes packed;
+    // ISA-L 2.30's main loop hashes the address of `stream` when it meets a stream's first byte, so that its output
+    // would differ from run to run. A first step that is too short for that loop keeps it away from there.
+    std::size_t step = 16;
+    do {
+        const std::string_view part = bytes.substr(0, std::exchange(step, std::size_t{1} << 30U));
+        bytes.remove_prefix(part.size());
+        stream.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(part.data()));
+        stream.avail_in = static_cast<std::uint32_t>(part.size());
+        stream.end_of_stream = is_zlib_stream && bytes.empty() ? 1 : 0;
+        do {
+            stream.next_out = state_->out.data();
+            stream.avail_out = static_cast<std::uint32_t>(state_->out.size());
+            if (const int status = isal_deflate(&stream); status != COMP_OK) {
+                fail("cannot compress: ISA-L gives the status {}.", status);
+            }
+            packed.append(reinterpret_cast<const char*>(state_->out.data()), state_->out.size() - stream.avail_out);
+        } while (stream.avail_out == 0 || stream.avail_in != 0);
+    } while (!bytes.empty());
+    return packed;
 }
 
-GzipJoiner::GzipJoiner(io::File& file) : file_(file) {
-    // Deflate, with no name and no time, from Unix.
-    file_.write(std::string_view("\x1f\x8b\x08\0\0\0\0\0\0\x03", 10));
+Bytes Deflater::zlib_stream(std::string_view bytes) {
+    return deflated(bytes, true);
 }
 
-void GzipJoiner::add(std::string_view piece) {
-    const std::size_t packed_size = piece.size() - sizeof(Tally);
-    const auto more = from_bytes<Tally>(piece.substr(packed_size));
-    file_.write(piece.substr(0, packed_size));
-    tally_ = {crc32_combine(tally_.crc, more.crc, static_cast<z_off_t>(more.size)), tally_.size + more.size};
+Bytes Deflater::gzip_piece(std::string_view text) {
+    const PieceTally tally{crc32_gzip_refl(0, reinterpret_cast<const std::uint8_t*>(text.data()), text.size()),
+                           text.size()};
+    return deflated(text, false) + to_bytes(tally);
 }
 
-void GzipJoiner::finish() {
-    Bytes end = deflated("", -MAX_WBITS, Z_FINISH);
-    for (const std::uint64_t number : {tally_.crc, tally_.size}) {
+std::string_view GzipJoiner::add(std::string_view piece) {
+    const std::size_t packed_size = piece.size() - sizeof(PieceTally);
+    const auto more = from_bytes<PieceTally>(piece.substr(packed_size));
+    crc_ = crc32_combine(crc_, more.crc, static_cast<z_off_t>(more.size));
+    size_ += more.size;
+    return piece.substr(0, packed_size);
+}
+
+Bytes GzipJoiner::trailer() const {
+    Bytes end("\x03\0", 2); // an empty block that is the last
+    for (const std::uint64_t number : {crc_, size_}) {
         for (unsigned shift = 0; shift < 32; shift += 8) {
             end += static_cast<char>(number >> shift);
         }
     }
-    file_.write(end);
+    return end;
 }
 
 } // namespace froom::sinks::data

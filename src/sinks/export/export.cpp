@@ -3,7 +3,9 @@
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "sinks/export/format.hpp"
+#include "sinks/export/joined_file.hpp"
 #include "tables/collection.hpp"
+#include "tables/timeline/timeline.hpp"
 
 #include <fmt/format.h>
 
@@ -15,7 +17,9 @@ namespace {
 
 struct FileType {
     std::string_view ending;
-    std::unique_ptr<Format> (*make)(const Legend&, Findings&);
+    /// One of the two is set.
+    std::unique_ptr<Format> (*for_tables)(const Legend&) = nullptr;
+    std::unique_ptr<TimelineFormat> (*for_timeline)(const Legend&, const Strings&, JoinedFile&) = nullptr;
     /// The tables that it can hold; empty for any.
     std::vector<std::string_view> offered;
     /// If it holds only one table: that which it holds by default.
@@ -27,16 +31,20 @@ const FileType& file_type_of(const std::string& path) {
     static const std::vector<FileType> types{
         {".h5", hdf5_format},
         {".hdf5", hdf5_format},
-        {".csv", csv_format, {}, "profile"},
-        {".json", chrome_format, timeline},
-        {".json.gz", chrome_gzip_format, timeline},
+        {".csv", csv_format, nullptr, {}, "profile"},
+        {".folded", folded_format, nullptr, {"callpath_profile"}, "callpath_profile"},
+        {".json", nullptr, chrome_format, timeline},
+        {".json.gz", nullptr, chrome_format, timeline},
+        {".pftrace", nullptr, perfetto_format, timeline},
+        {".pftrace.gz", nullptr, perfetto_format, timeline},
     };
     for (const FileType& type : types) {
         if (lower_case(path).ends_with(type.ending)) {
             return type;
         }
     }
-    fail<UsageError>("cannot tell the format of {} from its name. End it in .h5, .csv, .json or .json.gz.", path);
+    fail<UsageError>(
+        "cannot tell the format of {} from its name. End it in .pftrace, .folded, .h5, .csv, .json or .json.gz.", path);
 }
 
 std::vector<const Schema*> tables_wanted(const Output& output) {
@@ -67,6 +75,63 @@ std::vector<const Schema*> tables_wanted(const Output& output) {
     return wanted;
 }
 
+std::vector<std::string> write_tables(Context context, const Trace& trace, const Output& output,
+                                      const std::string& path) {
+    parallel::World& world = context.world;
+    Collection collection(context, trace, tables_wanted(output));
+    const Legend legend(context, collection.catalog, collection.origin);
+    const auto format = file_type_of(output.path).for_tables(legend);
+    if (world.is_root()) {
+        format->create(path);
+    }
+    std::vector<std::string> sizes;
+    // Each table's scratch space is given back as soon as it is written.
+    for (; !collection.tables.empty(); collection.tables.pop_front()) {
+        Rows& rows = collection.tables.front();
+        const std::uint64_t count = rows.number(world);
+        if (world.is_root()) {
+            format->begin_table(rows.schema(), count);
+        }
+        rows.deliver(world, std::bind_front(&Format::encode, format.get()),
+                     std::bind_front(&Format::write, format.get()));
+        sizes.push_back(counted(count, rows.schema().row_name));
+    }
+    if (world.is_root()) {
+        format->finish();
+    }
+    return sizes;
+}
+
+std::vector<std::string> write_timeline(Context context, const Trace& trace, const Output& output,
+                                        const std::string& path) {
+    const FileType& type = file_type_of(output.path);
+    const auto wanted = tables_wanted(output);
+    const auto wants = [&](std::string_view name) {
+        return std::any_of(wanted.begin(), wanted.end(), [&](const Schema* table) { return table->name == name; });
+    };
+    const Catalog catalog(trace);
+    Timeline timeline(context, trace, catalog,
+                      {wants("calls"), wants("messages"), wants("samples"), type.for_timeline == chrome_format});
+    const Legend legend(context, catalog, timeline.origin());
+    JoinedFile file(context.world, path, type.ending.ends_with(".gz"));
+    const auto format = type.for_timeline(legend, timeline.texts(), file);
+    if (context.world.is_root()) {
+        format->header();
+    }
+    const auto [calls, messages, samples] = timeline.write(*format);
+    if (context.world.is_root()) {
+        file.begin(undefined64);
+        format->trailer();
+    }
+    file.finish();
+    std::vector<std::string> sizes;
+    for (const Schema* table : wanted) {
+        sizes.push_back(counted(table->name == "calls" ? calls : (table->name == "messages" ? messages : samples),
+                                table->row_name));
+    }
+    return sizes;
+}
+
 } // namespace
 } // namespace data
 
@@ -75,30 +140,9 @@ void check_export(const Output& output) {
 }
 
 std::string write_export(Context context, const Trace& trace, const Output& output, const std::string& path) {
-    parallel::World& world = context.world;
-    tables::Collection collection(context, trace, data::tables_wanted(output));
-    const auto catalog = world.broadcast(std::move(collection.catalog));
-    const data::Legend legend(catalog, trace.definitions.clock, collection.origin);
-    const auto format = data::file_type_of(output.path).make(legend, context.findings);
-    if (world.is_root()) {
-        format->create(path);
-    }
-    std::vector<std::string> sizes;
-    // Each table's scratch space is given back as soon as it is written.
-    for (; !collection.tables.empty(); collection.tables.pop_front()) {
-        tables::Rows& rows = collection.tables.front();
-        const std::uint64_t count = rows.number(world);
-        if (world.is_root()) {
-            format->begin_table(rows.schema(), count);
-        }
-        rows.deliver(world, std::bind_front(&data::Format::encode, format.get()),
-                     std::bind_front(&data::Format::write, format.get()));
-        sizes.push_back(counted(count, rows.schema().row_name));
-    }
-    if (world.is_root()) {
-        format->finish();
-    }
-    return fmt::format("{}", fmt::join(sizes, ", "));
+    const auto write =
+        data::file_type_of(output.path).for_tables != nullptr ? data::write_tables : data::write_timeline;
+    return fmt::format("{}", fmt::join(write(context, trace, output, path), ", "));
 }
 
 } // namespace froom::sinks

@@ -1,71 +1,72 @@
 #pragma once
 
+#include "parallel/ask_root.hpp"
 #include "tables/catalog.hpp"
 #include "tables/rows.hpp"
+#include "tables/timeline/writer.hpp"
+
+#include <unordered_map>
 
 namespace froom::sinks::data {
 
 using namespace tables;
 
-/// Turns collected cells into what users see. It is the same on every rank.
-class Legend {
-public:
+/// What a format needs to turn cells into what users see.
+struct Legend {
     /// `origin` is the time of the first event, from which all times count.
-    Legend(const Catalog& known, const Clock& clock, std::optional<Ticks> origin)
-        : catalog(known), ticks_per_second(clock.rate), origin_ticks(origin),
-          origin_wall_clock(origin ? clock.covering({*origin, *origin}).wall_clock() : std::nullopt),
-          times_(origin.value_or(0), 0, clock.rate, nanoseconds_per_second),
-          durations_(0, 0, clock.rate, nanoseconds_per_second) {}
+    Legend(Context shared, const Catalog& known, std::optional<Ticks> origin)
+        : context(shared), catalog(known), ticks_per_second(known.definitions.clock.rate), origin_ticks(origin),
+          origin_wall_clock(origin ? known.definitions.clock.covering({*origin, *origin}).wall_clock() : std::nullopt),
+          time(origin.value_or(0), 0, ticks_per_second, nanoseconds_per_second),
+          duration(0, 0, ticks_per_second, nanoseconds_per_second) {}
 
-    [[nodiscard]] std::uint64_t nanoseconds(Ticks time) const { return times_(time); }
-
-    /// Nanoseconds for a time or duration, the id for a location, and otherwise the cell as it is.
-    [[nodiscard]] std::uint64_t shown(Holds holds, std::uint64_t cell) const {
-        switch (holds) {
-        case Holds::time:
-            return times_(cell);
-        case Holds::duration:
-            return durations_(cell);
-        case Holds::location:
-            return cell == undefined64 ? cell : catalog.locations[cell].id;
-        default:
-            return cell;
-        }
-    }
-
+    Context context;
     const Catalog& catalog;
-    const std::uint64_t ticks_per_second;
-    const std::optional<Ticks> origin_ticks;
-    const std::optional<Nanoseconds> origin_wall_clock;
-
-private:
-    TimeMap times_;
-    TimeMap durations_;
+    std::uint64_t ticks_per_second;
+    std::optional<Ticks> origin_ticks;
+    std::optional<Nanoseconds> origin_wall_clock;
+    /// From ticks to nanoseconds.
+    TimeMap time, duration;
 };
 
-/// The catalog's texts in a format's quoting. Each is quoted once, when it is first needed.
-class QuotedTexts {
+/// What the root says of the cells of one column. A rank asks only about those that it meets.
+template <class Entry>
+class Glossary {
 public:
-    QuotedTexts(const Strings& texts, std::string (*quote)(std::string_view))
-        : texts_(texts), quote_(quote), quoted_(texts.size() + 1) {}
-
-    const std::string& operator[](Ref<String> ref) {
-        std::string& quoted = quoted_[std::min<std::size_t>(ref.id, texts_.size())];
-        if (quoted.empty()) {
-            quoted = quote_(texts_[ref]);
+    /// Collective: afterwards, `describe(cell)` on the root is known for all these cells.
+    template <class Describe>
+    void learn(parallel::World& world, std::span<const std::uint64_t> cells, Describe describe) {
+        if (entries_.size() > chunk_rows) {
+            entries_.clear();
         }
-        return quoted;
+        std::set<std::uint64_t> unknown;
+        for (std::size_t at = 0; at < cells.size(); ++at) {
+            if ((at == 0 || cells[at] != cells[at - 1]) && !entries_.contains(cells[at])) {
+                unknown.insert(cells[at]);
+            }
+        }
+        for (auto& [cell, entry] : parallel::ask_root(world, unknown, describe)) {
+            entries_.emplace(cell, std::move(entry));
+        }
+        latest_ = nullptr;
+    }
+
+    const Entry& operator[](std::uint64_t cell) {
+        if (latest_ == nullptr || latest_->first != cell) {
+            latest_ = &*entries_.find(cell);
+        }
+        return latest_->second;
     }
 
 private:
-    const Strings& texts_;
-    std::string (*quote_)(std::string_view);
-    std::vector<std::string> quoted_;
+    std::unordered_map<std::uint64_t, Entry> entries_;
+    const std::pair<const std::uint64_t, Entry>* latest_ = nullptr;
 };
 
-/// A file format. Every rank has one and encodes with it; only the root calls the rest, in the order given here.
+/// A format for tables. Every rank has one and encodes with it; only the root calls the rest, in the order given here.
 class Format : public Interface {
 public:
+    /// Collective.
     virtual Encoded encode(const Chunk& chunk) = 0;
 
     virtual void create(const std::string& path) = 0;
@@ -75,9 +76,21 @@ public:
 };
 
 // What is passed must outlive the format.
-std::unique_ptr<Format> hdf5_format(const Legend& legend, Findings& findings);
-std::unique_ptr<Format> csv_format(const Legend& legend, Findings& findings);
-std::unique_ptr<Format> chrome_format(const Legend& legend, Findings& findings);
-std::unique_ptr<Format> chrome_gzip_format(const Legend& legend, Findings& findings);
+std::unique_ptr<Format> hdf5_format(const Legend& legend);
+std::unique_ptr<Format> csv_format(const Legend& legend);
+std::unique_ptr<Format> folded_format(const Legend& legend);
+
+class JoinedFile;
+
+/// A format for timelines. Every rank has one, and writes its locations with it.
+class TimelineFormat : public TimelineWriter {
+public:
+    /// On the root.
+    virtual void header() = 0;
+    virtual void trailer() {}
+};
+
+std::unique_ptr<TimelineFormat> chrome_format(const Legend& legend, const Strings& texts, JoinedFile& file);
+std::unique_ptr<TimelineFormat> perfetto_format(const Legend& legend, const Strings& texts, JoinedFile& file);
 
 } // namespace froom::sinks::data

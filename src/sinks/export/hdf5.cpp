@@ -14,7 +14,10 @@ public:
     Encoded encode(const Chunk& chunk) override {
         Encoded encoded;
         for (const Column& column : chunk.schema.columns) {
-            encoded.push_back(is_text(column) ? text_ids(chunk, column) : filtered(chunk, column));
+            read_cells(chunk, column);
+            if (chunk.size() != 0) {
+                encoded.push_back(is_text(column) ? to_bytes(cells_) : filtered(chunk, column));
+            }
         }
         return encoded;
     }
@@ -58,11 +61,13 @@ public:
                 continue;
             }
             std::vector<const char*> texts;
-            std::map<std::uint32_t, std::string> words;
-            for (const Ref<String> ref : from_bytes<std::vector<Ref<String>>>(chunk[at])) {
-                texts.push_back(column.word == nullptr
-                                    ? legend_.catalog.texts[ref].data()
-                                    : words.try_emplace(ref.id, column.word(ref.id)).first->second.c_str());
+            std::map<std::uint64_t, std::string> known;
+            for (const std::uint64_t cell : from_bytes<std::vector<std::uint64_t>>(chunk[at])) {
+                const auto [entry, is_new] = known.try_emplace(cell);
+                if (is_new) {
+                    entry->second = legend_.catalog.name_of(column, cell);
+                }
+                texts.push_back(entry->second.c_str());
             }
             file_->write_texts(columns_[at], first_row, texts);
         }
@@ -98,27 +103,36 @@ private:
         return width_of(column) == 4 ? H5T_STD_I32LE : H5T_STD_I64LE;
     }
 
-    static Bytes text_ids(const Chunk& chunk, const Column& column) {
-        std::vector<Ref<String>> refs;
-        for (std::size_t row = 0; row < chunk.size(); ++row) {
-            refs.emplace_back(chunk.cell(row, column));
+    /// Collective: the cells as they are shown.
+    void read_cells(const Chunk& chunk, const Column& column) {
+        chunk.read(column, cells_);
+        if (column.unit() == "ns") {
+            const TimeMap scale = column.holds == Holds::time ? legend_.time : legend_.duration;
+            std::transform(cells_.begin(), cells_.end(), cells_.begin(), [&](Ticks cell) { return scale(cell); });
+        } else if (column.holds == Holds::location) {
+            location_ids_.learn(legend_.context.world, cells_,
+                                [&](std::uint64_t cell) { return legend_.catalog.id_of_location(cell); });
+            std::transform(cells_.begin(), cells_.end(), cells_.begin(),
+                           [&](std::uint64_t cell) { return location_ids_[cell]; });
         }
-        return to_bytes(refs);
     }
 
     /// HDF5's shuffle puts the first bytes of all cells first, then the second. A last chunk is stored at full size.
-    [[nodiscard]] Bytes filtered(const Chunk& chunk, const Column& column) const {
-        std::vector<std::uint64_t> cells(rows_per_chunk(chunk.table_rows));
-        for (std::size_t row = 0, rows = chunk.size(); row < rows; ++row) {
-            cells[row] = legend_.shown(column.holds, chunk.cell(row, column));
+    Bytes filtered(const Chunk& chunk, const Column& column) {
+        cells_.resize(rows_per_chunk(chunk.table_rows));
+        const std::uint64_t first = cells_.front();
+        std::uint64_t varying = 0;
+        for (const std::uint64_t cell : cells_) {
+            varying |= cell ^ first;
         }
-        Bytes shuffled(cells.size() * width_of(column), '\0');
-        auto out = shuffled.begin();
-        for (unsigned shift = 0; out != shuffled.end(); shift += 8) {
-            out = std::transform(cells.begin(), cells.end(), out,
-                                 [shift](std::uint64_t cell) { return static_cast<char>(cell >> shift); });
+        shuffled_.resize(cells_.size() * width_of(column));
+        char* out = shuffled_.data();
+        for (unsigned shift = 0; shift < 8 * width_of(column); shift += 8) {
+            const auto byte_of = [shift](std::uint64_t cell) { return static_cast<char>(cell >> shift); };
+            out = byte_of(varying) == 0 ? std::fill_n(out, cells_.size(), byte_of(first))
+                                        : std::transform(cells_.begin(), cells_.end(), out, byte_of);
         }
-        return zlib_stream(shuffled);
+        return deflater_.zlib_stream(shuffled_);
     }
 
     void close_columns() {
@@ -129,6 +143,10 @@ private:
     }
 
     const Legend& legend_;
+    Glossary<std::uint64_t> location_ids_;
+    Deflater deflater_;
+    std::vector<std::uint64_t> cells_;
+    Bytes shuffled_;
     std::optional<Hdf5File> file_;
     const Schema* schema_ = nullptr;
     std::vector<Hdf5Id> columns_;
@@ -136,7 +154,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Format> hdf5_format(const Legend& legend, Findings& /*findings*/) {
+std::unique_ptr<Format> hdf5_format(const Legend& legend) {
     return std::make_unique<Hdf5Format>(legend);
 }
 

@@ -1,18 +1,25 @@
 #include "tables/collection.hpp"
-#include "tables/timeline_rows.hpp"
 
 namespace froom::tables {
 namespace {
 
+struct CallRow {
+    Ticks start = 0, end = 0;
+    std::uint32_t depth = 0;
+    Ref<Region> region;
+    Ref<Location> location;
+};
+
 /// A row is made when its call opens, which puts the outer one first, and gets its end later.
-class CallLister final : public Producer {
+class CallLister final : public CallProducer {
 public:
     explicit CallLister(Collection& collection) : rows_(*collection.rows<CallRow>()) {}
 
     void begin(const Stream& stream) override { location_ = stream.location; }
-    void opened(const analysis::Call& /*call*/) override { handles_.push_back(rows_.add(location_.id, CallRow())); }
-    void closed(const analysis::Call& call) override {
-        rows_.replace(handles_.back(), CallRow{call.start, call.end, call.depth, call.region, location_});
+    void opened(const OpenCall& /*call*/) override { handles_.push_back(rows_.add(location_.id, CallRow())); }
+    void closed(const OpenCall& call, Ticks end) override {
+        const auto depth = static_cast<std::uint32_t>(handles_.size() - 1);
+        rows_.replace(handles_.back(), CallRow{call.start, end, depth, call.region, location_});
         handles_.pop_back();
     }
 

@@ -24,7 +24,11 @@ Schema locations_table() {
         FROOM_COLUMN(mpi_rank, number, "The world rank of its process within its input, or -1"),
         FROOM_COLUMN(host, text, "The name of its host"),
         FROOM_COLUMN(input, number, "The position of its input in the merge, from 0"),
-        FROOM_COLUMN(label, text, "The label of its input")}};
+        FROOM_COLUMN(label, text, "The label of its input"),
+        FROOM_COLUMN(run, number, "Its run, from 0: what was launched together"),
+        FROOM_COLUMN(run_name, text, "The name of its run"),
+        FROOM_COLUMN(rank, number, "The rank of its process within its run, or -1"),
+        FROOM_COLUMN(device, number, "For a stream, the id of its device; otherwise -1")}};
 }
 
 Schema regions_table() {
@@ -38,7 +42,8 @@ Schema regions_table() {
         FROOM_COLUMN(role, text, "OTF2's role, such as function or barrier"),
         FROOM_COLUMN(file, text, "The source file"),
         FROOM_COLUMN(begin_line, number, "The first line"),
-        FROOM_COLUMN(end_line, number, "The last line")}};
+        FROOM_COLUMN(end_line, number, "The last line"),
+        FROOM_COLUMN(activity, text, "work, communication, synchronisation, io, idle or annotation")}};
 }
 
 Schema communicators_table() {

@@ -1,108 +1,122 @@
-#include "analysis/messages.hpp"
 #include "io/external_sort.hpp"
+#include "parallel/ask_root.hpp"
 #include "tables/collection.hpp"
-#include "tables/timeline_rows.hpp"
+#include "tables/pairing.hpp"
+
+#include <set>
 
 namespace froom::tables {
 namespace {
 
+struct MessageRow {
+    Ref<Location> sender, receiver;
+    Ticks send_time = 0, receive_time = 0;
+    std::uint64_t bytes = 0;
+    Ref<Comm> communicator;
+    std::uint32_t tag = 0;
+};
+
 struct MatrixRow {
     Ref<Location> sender, receiver;
     std::uint64_t messages = 0, bytes = 0, matched = 0;
+
+    void add(const MatrixRow& other) {
+        messages += other.messages;
+        bytes += std::min(other.bytes, undefined64 - bytes);
+        matched += other.matched;
+    }
 };
 
-/// Makes the rows of the messages and of the matrix. It relies on the order in which the pairing visits.
-class MessageLister final : public Producer {
+/// Makes the rows of the messages and of the matrix. It relies on the order in which the messages are told.
+class MessageLister final : public SyncProducer {
 public:
     explicit MessageLister(Collection& collection)
-        : collection_(collection), messages_(collection.rows<MessageRow>()), matrix_(collection.rows<MatrixRow>()),
-          communicators_(analysis::Communicators::share(collection.context.world, collection.trace)),
-          pairing_(std::in_place, collection.context.world, communicators_) {}
+        : SyncProducer(collection.survey, collection.communicators()), collection_(collection),
+          messages_(collection.rows<MessageRow>()), matrix_(collection.rows<MatrixRow>()),
+          flows_(flow_communicators(collection.context.world, collection.trace.definitions)) {}
 
-    void begin(const Stream& stream) override { location_ = stream.location; }
-    void other(const Event& event, std::uint64_t position) override {
-        if (analysis::MessagePairing::wants(event.type)) {
-            pairing_->add(location_, position, event);
+    bool operation(const analysis::Operation& operation) override { return is_message(operation); }
+
+    void message(const analysis::Operation* send, const analysis::Operation* receive,
+                 const analysis::Operation* /*probe*/) override {
+        if (matrix_ != nullptr && send != nullptr && send->peer != undefined32) {
+            add_to_matrix(*send, receive != nullptr);
+        }
+        if (send == nullptr || receive == nullptr) {
+            lone_ends_.add(send, receive, messages_ != nullptr);
+        } else if (messages_ != nullptr) {
+            by_time_.add({send->member, send->post.place.position,
+                          MessageRow{send->post.place.on(), receive->done.place.on(), send->post.time,
+                                     receive->done.time, send->bytes, send->comm, send->tag}});
         }
     }
 
     void finish() override {
-        const auto& [world, findings] = collection_.context;
-        pairing_->pair([&](const analysis::Message& message) { add(message); });
-        pairing_.reset();
-        finish_cell();
+        SyncProducer::finish();
         for (std::uint64_t done = 1; const auto message = by_time_.next(); ++done) {
-            messages_->add(message->member.id, message->row);
+            messages_->add(message->member, message->row);
             if (done % chunk_rows == 0) {
-                world.poll();
+                collection_.context.world.poll();
             }
         }
-        for (const auto& part : world.gather(std::move(left_out_))) {
-            for (const auto& [what, count] : part) {
-                const InputIndex input = collection_.trace.definitions.locations[what.first].input;
-                findings.count(Severity::warning, collection_.trace.labels.at(index_of(input)), what.second, count);
-            }
-        }
+        finish_matrix();
+        lone_ends_.report(collection_.context, collection_.trace);
     }
 
 private:
-    void add(const analysis::Message& message) {
-        const auto& send = message.send;
-        const auto& receive = message.receive;
-        if (send && message.receiver.defined()) {
-            add_to_matrix(message);
-        } else if (send) {
-            ++left_out_[{send->location, "sends to no location, left out"}];
-            return;
-        }
-        if (messages_ == nullptr) {
-            return;
-        }
-        if (send && receive) {
-            by_time_.add({message.sender, send->position,
-                          MessageRow{send->location, receive->location, send->time, receive->time, send->bytes,
-                                     message.comm, message.tag}});
-        } else if (send) {
-            ++left_out_[{send->location, "sends without a receive, left out of the messages"}];
-        } else {
-            ++left_out_[{receive->location, "receives without a send, left out of the messages"}];
-        }
-    }
-
     struct Sent {
-        Ref<Location> member;
+        std::uint32_t member = 0;
         std::uint64_t position = 0;
         MessageRow row;
 
-        [[nodiscard]] auto order() const { return std::tie(member.id, row.send_time, row.sender.id, position); }
+        [[nodiscard]] auto order() const { return std::tie(member, row.send_time, row.sender.id, position); }
         bool operator<(const Sent& other) const { return order() < other.order(); }
     };
+    /// A log's flows count only if they leave their process, which the root knows.
+    struct Cell {
+        MatrixRow row, flows;
 
-    void add_to_matrix(const analysis::Message& message) {
-        if (cell_.sender != message.sender || cell_.receiver != message.receiver) {
-            finish_cell();
-            cell_ = {message.sender, message.receiver};
+        [[nodiscard]] auto ends() const { return std::pair(row.sender, row.receiver); }
+    };
+
+    void add_to_matrix(const analysis::Operation& send, bool is_matched) {
+        const std::pair ends{Ref<Location>(send.member), Ref<Location>(send.peer)};
+        if (cells_.size() == 0 || cell_.ends() != ends) {
+            cell_ = {{ends.first, ends.second}, {}};
+            cells_.push_back(cell_);
         }
-        ++cell_.messages;
-        cell_.bytes += std::min(message.send->bytes, undefined64 - cell_.bytes);
-        cell_.matched += message.receive ? 1U : 0U;
+        const bool is_flow = flows_.contains(send.comm);
+        (is_flow ? cell_.flows : cell_.row).add({{}, {}, 1, send.bytes, is_matched ? 1U : 0U});
+        cells_.set(cells_.size() - 1, cell_);
+        if (is_flow) {
+            flow_ends_.insert({ends.first, ends.second});
+        }
     }
 
-    void finish_cell() {
-        if (matrix_ != nullptr && cell_.messages != 0) {
-            matrix_->add(cell_.sender.id, cell_);
+    void finish_matrix() {
+        const auto processes = parallel::ask_root(collection_.context.world, flow_ends_, [&](Ref<Location> location) {
+            return collection_.catalog.layout[location].process;
+        });
+        for (std::uint64_t at = 0; at < cells_.size(); ++at) {
+            auto [row, flows] = cells_.get(at);
+            if (flows.messages != 0 && processes.at(row.sender) != processes.at(row.receiver)) {
+                row.add(flows);
+            }
+            if (row.messages != 0) {
+                matrix_->add(row.sender.id, row);
+            }
         }
     }
 
     Collection& collection_;
     Rows* messages_;
     Rows* matrix_;
-    analysis::Communicators communicators_;
-    std::optional<analysis::MessagePairing> pairing_;
-    Ref<Location> location_;
-    MatrixRow cell_;
+    std::set<Ref<Comm>> flows_;
+    std::set<Ref<Location>> flow_ends_;
+    Cell cell_;
+    io::ScratchArray<Cell> cells_;
     io::ExternalSort<Sent> by_time_;
-    std::map<std::pair<Ref<Location>, std::string>, std::uint64_t> left_out_;
+    LoneEnds lone_ends_;
 };
 
 } // namespace
@@ -123,7 +137,7 @@ Schema messages_table() {
 
 Schema matrix_table() {
     using Row = MatrixRow;
-    return {"matrix", "matrix cell", "Totals for each pair of MPI ranks with a send between them",
+    return {"matrix", "matrix cell", "Totals for each pair of ranks with a send between them",
             typeid(Row), sizeof(Row), observe<MessageLister>, {
         FROOM_COLUMN(sender, location, "The location that stands for the sending rank"),
         FROOM_COLUMN(receiver, location, "The location that stands for the receiving rank"),

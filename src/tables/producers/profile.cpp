@@ -11,23 +11,21 @@ struct ProfileRow {
     Ticks inclusive = 0, exclusive = 0;
 };
 
-class ProfileLister final : public Producer {
+class ProfileLister final : public CallProducer {
 public:
     explicit ProfileLister(Collection& collection) : rows_(*collection.rows<ProfileRow>()) {}
 
-    void begin(const Stream& stream) override { location_ = stream.location; }
-    void opened(const analysis::Call& call) override { profile_.opened(call); }
-    void ran(Ref<Region> region, Ticks from, Ticks to) override { profile_.ran(region, from, to); }
-    void closed(const analysis::Call& call) override { profile_.closed(call); }
-    void end(Findings& /*findings*/, const std::string& /*label*/) override {
-        for (const auto& [region, visits, inclusive, exclusive] : profile_.take()) {
-            rows_.add(location_.id, ProfileRow{location_, region, visits, inclusive, exclusive});
+    void opened(const OpenCall& call) override { profile_.opened(call.region.id, call); }
+    void ran(const OpenCall& call, Ticks from, Ticks to) override { profile_.ran(call.region.id, from, to); }
+    void closed(const OpenCall& call, Ticks end) override { profile_.closed(call.region.id, call, end); }
+    void end(const EventPlace& place) override {
+        for (const auto& [region, visits, inclusive, exclusive] : profile_.take_sorted()) {
+            rows_.add(place.location, ProfileRow{place.on(), Ref<Region>(region), visits, inclusive, exclusive});
         }
     }
 
 private:
     Rows& rows_;
-    Ref<Location> location_;
     analysis::Profile profile_;
 };
 

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "analysis/survey.hpp"
+
+namespace froom::tables {
+
+/// An observer that makes rows. Unless it overrides `run`, it sees no Enter or Leave that has no attributes.
+class Producer : public analysis::Observer {
+public:
+    void event(Event& /*event*/, const EventPlace& /*place*/) override {}
+    void run(std::span<const RegionEvent> /*run*/, const EventPlace& /*place*/) override {}
+    /// Collective, after the last location.
+    virtual void finish() {}
+};
+
+/// One that also listens to the call stack, which all share. It hears of a call before it sees the call's event.
+class CallProducer : public Producer {
+public:
+    virtual void opened(const OpenCall& /*call*/) {}
+    virtual void ran(const OpenCall& /*call*/, Ticks /*from*/, Ticks /*to*/) {}
+    virtual void closed(const OpenCall& /*call*/, Ticks /*end*/) {}
+};
+
+/// Counts what an export leaves out of a location's calls, or mends.
+class CallFindings : public analysis::CallFlaws {
+public:
+    void add(const Event& event) { stack_samples_ += event.type == EventType::CallingContextSample ? 1U : 0U; }
+    void report(Findings& findings, const std::string& label) {
+        CallFlaws::report(findings, label);
+        findings.count(Severity::notice, label, "call stack samples, which are no calls and are not exported",
+                       std::exchange(stack_samples_, 0));
+    }
+
+private:
+    std::uint64_t stack_samples_ = 0;
+};
+
+/// Finds the time of the first event, from which an export's times count.
+class OriginFinder final : public analysis::Observer {
+public:
+    void begin(const Stream& /*stream*/) override { has_seen_ = false; }
+    void event(Event& event, const EventPlace& /*place*/) override { see(event.time); }
+    void run(std::span<const RegionEvent> run, const EventPlace& /*place*/) override { see(run.front().time); }
+    [[nodiscard]] bool satisfied() const override { return has_seen_; }
+    /// Collective: nothing if there was no event.
+    std::optional<Ticks> finish(parallel::World& world) const {
+        const Ticks first = world.all_reduce(first_, [](Ticks& a, Ticks b) { a = std::min(a, b); });
+        return first == undefined64 ? std::nullopt : std::optional(first);
+    }
+
+private:
+    void see(Ticks time) {
+        first_ = std::min(first_, time);
+        has_seen_ = true;
+    }
+
+    Ticks first_ = undefined64;
+    bool has_seen_ = false;
+};
+
+} // namespace froom::tables
