@@ -47,6 +47,7 @@ Result merge_command(const Invocation& invocation);
 Result run_command(const Invocation& invocation);
 Result info_command(const Invocation& invocation);
 Result verify_command(const Invocation& invocation);
+Result analyze_command(const Invocation& invocation);
 Result export_command(const Invocation& invocation);
 Result report_command(const Invocation& invocation);
 

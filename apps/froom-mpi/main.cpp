@@ -23,6 +23,7 @@ constexpr std::array commands{
     Command{"run", "run a pipeline file", run_command},
     Command{"info", "describe inputs", info_command},
     Command{"verify", "check that an archive is sound", verify_command},
+    Command{"analyze", "say why a job is slow", analyze_command},
     Command{"export", "write the inputs' data as HDF5, CSV or Chrome JSON", export_command},
     Command{"report", "draw the inputs on one HTML page", report_command},
 };

@@ -33,6 +33,9 @@ FROOM_API Result extract(const Ranks& ranks, const Job& job);
 /// Describes each input of the job, as text or as JSON.
 FROOM_API Result describe(const Ranks& ranks, const Job& job, bool json);
 
+/// Says why the job is slow, as text or as JSON. The job needs no output.
+FROOM_API Result analyze(const Ranks& ranks, const Job& job, bool json);
+
 /// Checks that an archive is sound. Throws if it is damaged, and with `strict` also if it is odd.
 FROOM_API Result verify(const Ranks& ranks, const std::string& archive, bool strict, bool quiet);
 

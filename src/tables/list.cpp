@@ -20,7 +20,11 @@ namespace froom::tables {
     TABLE(io, true) \
     TABLE(transfers, true) \
     TABLE(callpaths, true) \
-    TABLE(callpath_profile, true)
+    TABLE(callpath_profile, true) \
+    TABLE(waits, true) \
+    TABLE(blame, true) \
+    TABLE(critical_path, true) \
+    TABLE(efficiency, true)
 // clang-format on
 
 #define FROOM_DECLARE_TABLE(NAME, ON_REQUEST) Schema NAME##_table();

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "analysis/diagnosis/cue.hpp"
+#include "analysis/diagnosis/profile_log.hpp"
+
+#include <unordered_map>
+
+namespace froom::analysis::diagnosing {
+
+/// A wait with a known cause.
+struct Wait {
+    std::uint32_t waiter = 0;
+    std::uint32_t cause = 0;
+    /// Where a helper of the waiter did the waiting, these are the two helpers.
+    std::uint32_t helper = undefined32;
+    std::uint32_t helpers_cause = undefined32;
+    std::uint32_t lead_in = 0;
+    std::uint32_t causes_lead_in = 0;
+    /// When the two last met.
+    Ticks since = 0;
+    Ticks start = 0;
+    Ticks end = 0;
+    /// The waiting that counts, and the time for which the waiter itself did nothing else.
+    Ticks cost = 0;
+    Ticks blocked = 0;
+};
+
+/// Follows the call paths, takes the waiting out of their time, and logs the rest between the cues.
+///
+/// A slot is twice a path, and one more for waiting of unknown cause in it.
+class SecondReading final : public StackObserver<SecondReading> {
+public:
+    SecondReading(const Survey& survey, const Setting& setting, const Cues& cues);
+
+    void begin(const Stream& stream) override;
+    void end(const EventPlace& place) override;
+
+    void opened(OpenCall& call) {
+        call.mark = paths_.child(stack.caller().mark, call.region);
+        if (call.mark == homes_.size()) [[unlikely]] {
+            add_path(stack.caller().mark, call.region);
+        }
+    }
+    void ran(const OpenCall& call, Ticks from, Ticks to) { spend(homes_[call.mark], from, to); }
+    void outside(Ticks from, Ticks to) { spend(0, from, to); }
+    void closed(const OpenCall& /*call*/, Ticks /*end*/, Ending ending) { flaws_.closed(ending); }
+    void stray(Ref<Region> /*region*/, Ticks /*time*/) { flaws_.stray(); }
+
+    /// Collective, once, after the reading. Gives the root the tree of all call paths.
+    void unite(std::vector<CallPaths::Node>& callpaths);
+
+    // After `unite`.
+    [[nodiscard]] Site site(Ref<Location> location, std::uint64_t slot) const {
+        return {location, path_ids_[slot / 2], paths_[slot / 2].region};
+    }
+    [[nodiscard]] std::size_t slots() const { return 2 * homes_.size(); }
+    /// The same on every rank for slots whose times are compared. A worker's paths begin at its parallel region, and
+    /// each step of a profiler has paths of its own, so neither tells two apart.
+    [[nodiscard]] std::uint64_t peer_slot(std::uint64_t slot) const {
+        return std::uint64_t{peer_ids_[peers_[slot / 2]]} * 2 + slot % 2;
+    }
+    [[nodiscard]] std::size_t peer_slots() const { return peer_slots_; }
+
+    ProfileLog log;
+    io::ScratchArray<Wait> waits;
+    std::vector<WaitSum> sums;
+    /// The locations that wait other than for their master.
+    std::vector<Ref<Location>> waiters;
+    Findings findings;
+
+private:
+    struct OpenWait {
+        Cue cue;
+        Ticks since = 0;
+        Ticks blocked = 0;
+        std::uint32_t path = 0;
+    };
+
+    void spend(std::uint32_t path, Ticks from, Ticks to) {
+        if (to < quiet_until_) [[likely]] {
+            log.add(std::uint64_t{path} * 2, to - from);
+        } else {
+            spend_among_cues(path, {from, to});
+        }
+    }
+    void spend_among_cues(std::uint32_t path, Span whole);
+    [[nodiscard]] bool blocks(const OpenWait& wait, std::uint32_t path, Span whole) const;
+    [[nodiscard]] Ticks next_cue() const;
+    void pass_cues(Ticks until);
+    void take(const Cue& cue);
+    void close(const OpenWait& wait);
+    void add_path(std::uint64_t parent, Ref<Region> region);
+
+    const Trace& trace_;
+    const Setting& setting_;
+    const Cues& all_cues_;
+    CallPaths paths_;
+    CallPaths peer_paths_;
+    /// By path: the one that gets its time, since an annotation's is its caller's, and the one in `peer_paths_`.
+    std::vector<std::uint32_t> homes_{0};
+    std::vector<std::uint32_t> peers_{0};
+    std::vector<std::uint32_t> path_ids_;
+    std::vector<std::uint32_t> peer_ids_;
+    std::size_t peer_slots_ = 0;
+    CallFlaws flaws_;
+
+    const Stream* stream_ = nullptr;
+    std::uint32_t ranks_in_run_ = 0;
+    Cues::Cursor cues_;
+    std::vector<OpenWait> open_;
+    Ticks quiet_until_ = 0;
+    Ticks met_all_ = 0;
+    std::unordered_map<std::uint32_t, Ticks> met_location_;
+    std::unordered_map<std::uint32_t, Ticks> met_comm_;
+    std::map<std::pair<std::uint32_t, WaitKind>, std::pair<std::uint64_t, Ticks>> totals_;
+};
+
+} // namespace froom::analysis::diagnosing

@@ -1,0 +1,70 @@
+#include "sinks/diagnosis/phrases.hpp"
+
+#include "model/text.hpp"
+
+#include <fmt/core.h>
+
+namespace froom::sinks {
+
+std::string percent_of(double part, double whole) {
+    const double percent = whole > 0 ? 100 * part / whole : 0;
+    const bool needs_digit = (percent > 0 && percent < 0.95) || (percent > 99.4 && percent < 99.95);
+    return percent > 0 && percent < 0.05 ? "<0.1%" : fmt::format("{:.{}f}%", percent, needs_digit ? 1 : 0);
+}
+
+std::string brief_name(std::string_view name) {
+    constexpr std::size_t most = 56;
+    std::string text = valid_utf8(name);
+    std::replace_if(
+        text.begin(), text.end(), [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
+    if (text.size() > most) {
+        std::size_t end = most - 3;
+        while ((static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) {
+            --end;
+        }
+        text.replace(end, std::string::npos, "...");
+    }
+    return text;
+}
+
+std::string place_name(const analysis::Diagnosis& diagnosis, Ref<Location> location) {
+    const auto runs = std::count_if(diagnosis.runs.begin(), diagnosis.runs.end(),
+                                    [](const analysis::RunDiagnosis& run) { return !run.span.empty(); });
+    const std::string name = brief_name(diagnosis.location_names.at(location.id));
+    return runs > 1 ? name + " of " + brief_name(diagnosis.layout.runs[diagnosis.layout[location].run].name) : name;
+}
+
+std::string region_and_place(const analysis::Diagnosis& diagnosis, const analysis::RegionShare& share) {
+    const std::string region =
+        share.region.defined() ? brief_name(diagnosis.name_of(share.region)) : "the time outside all regions";
+    const auto& locations = share.locations;
+    const std::string first = place_name(diagnosis, locations.front().site.location);
+    if (locations.front().time >= 0.9 * share.time) {
+        return fmt::format("{} on {}", region, first);
+    }
+    const bool are_ranks = std::all_of(locations.begin(), locations.end(), [&](const analysis::Share& part) {
+        const Standing& standing = diagnosis.layout[part.site.location];
+        return standing.is_master && standing.has_rank();
+    });
+    const std::string all = fmt::format("{} on {}", region, counted(locations.size(), are_ranks ? "rank" : "location"));
+    return locations.front().time < 1.5 * locations[1].time
+               ? all
+               : fmt::format("{}, {} of it on {}", all, percent_of(locations.front().time, share.time), first);
+}
+
+std::string_view phrase_for(analysis::WaitKind kind) {
+    constexpr std::array<std::string_view, analysis::wait_kind_count> phrases{"for a late sender",
+                                                                              "for a late receiver",
+                                                                              "at a barrier",
+                                                                              "for the last rank of an all-to-all",
+                                                                              "for the root of a broadcast",
+                                                                              "for the senders of a reduction",
+                                                                              "for the lower ranks of a scan",
+                                                                              "for the last rank to finish",
+                                                                              "for the last thread of a team",
+                                                                              "for a GPU",
+                                                                              "of unknown cause"};
+    return phrases.at(static_cast<std::size_t>(kind));
+}
+
+} // namespace froom::sinks

@@ -1,0 +1,76 @@
+#include "sinks/diagnosis/verdict.hpp"
+
+#include "sinks/diagnosis/phrases.hpp"
+
+#include <fmt/core.h>
+
+namespace froom::sinks {
+namespace {
+
+using analysis::Diagnosis;
+using analysis::Digest;
+
+/// Below this share of the time, waiting is not why a job is slow.
+constexpr double notable_waiting = 0.05;
+
+/// "93% of that is caused by compute on rank 2"
+std::string main_cause(const Diagnosis& diagnosis, const Digest& digest, double whole) {
+    const analysis::RegionShare& cause = digest.causes.front();
+    analysis::RegionShare named = cause;
+    if (cause.locations.front().time >= 0.5 * cause.time &&
+        (cause.locations.size() == 1 || cause.locations.front().time >= 2 * cause.locations[1].time)) {
+        named.locations.resize(1);
+        named.time = named.locations.front().time;
+    }
+    return fmt::format("{} of that is caused by {}", percent_of(named.time, whole), region_and_place(diagnosis, named));
+}
+
+std::string waiting_sentence(const Diagnosis& diagnosis, const Digest& digest) {
+    const std::string opening =
+        fmt::format("{} of the time is spent waiting", percent_of(std::min(digest.waiting, digest.time), digest.time));
+    if (digest.causes.empty() || digest.blamed < 0.01 * digest.waiting) {
+        return opening + ", and the trace does not tell for what.";
+    }
+    if (digest.blamed < 0.9 * digest.waiting) {
+        return fmt::format("{}. The trace tells the cause of {} of it, and {}.", opening,
+                           percent_of(digest.blamed, digest.waiting), main_cause(diagnosis, digest, digest.blamed));
+    }
+    return fmt::format("{}, and {}.", opening, main_cause(diagnosis, digest, digest.waiting));
+}
+
+/// Threads without work do not wait, and waiting may be of unknown cause. Then only the balance shows the fault.
+std::string balance_sentence(const Diagnosis& diagnosis) {
+    const auto largest = std::max_element(diagnosis.runs.begin(), diagnosis.runs.end(),
+                                          [](auto& a, auto& b) { return a.time < b.time; });
+    const auto& efficiency = largest->main ? largest->main : largest->whole;
+    if (!efficiency || efficiency->overall.load_balance > 0.8 || efficiency->overall.load_balance == 0) {
+        return "";
+    }
+    return fmt::format(" The work is uneven: {} does {:.1f} times as much as the mean.",
+                       place_name(diagnosis, efficiency->busiest), 1 / efficiency->overall.load_balance);
+}
+
+} // namespace
+
+std::string verdict_of(const Diagnosis& diagnosis) {
+    const Digest digest(diagnosis);
+    if (digest.path.empty()) {
+        return "The trace has no calls that take time, so there is nothing to analyse.";
+    }
+    const analysis::RegionShare& longest = digest.path.front();
+    const std::string path = fmt::format("{} of the critical path is {}.", percent_of(longest.time, digest.path_length),
+                                         region_and_place(diagnosis, longest));
+    if (digest.waiting == 0) {
+        return "No waiting is seen. " + path + balance_sentence(diagnosis);
+    }
+    if (digest.waiting < notable_waiting * digest.time) {
+        return fmt::format("Only {} of the time is spent waiting. {}{}", percent_of(digest.waiting, digest.time), path,
+                           balance_sentence(diagnosis));
+    }
+    const bool is_news = longest.time > 0.5 * digest.path_length &&
+                         (digest.causes.empty() || digest.causes.front().region != longest.region);
+    return waiting_sentence(diagnosis, digest) + (is_news ? " " + path : "") +
+           (digest.blamed < 0.5 * digest.waiting ? balance_sentence(diagnosis) : "");
+}
+
+} // namespace froom::sinks
