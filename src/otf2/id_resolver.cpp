@@ -48,7 +48,17 @@ std::uint64_t IdResolver::postpone(std::uint64_t id) {
 
 FileIds IdResolver::finish(Definitions& definitions, const std::string& path, const std::string& label,
                            Findings& findings) {
-    findings.count(Severity::warning, label, "ids defined twice, with both definitions kept", repeated_);
+    // EZTrace gives MPI_COMM_WORLD's group the id of the COMM_LOCATIONS group, which is found by its type.
+    std::uint64_t harmless = 0;
+    const auto& group_ids = ids_[index_of(Kind::group)];
+    const auto& groups = definitions.groups.rows;
+    for (std::size_t at = 0; at + 1 < group_ids.size(); ++at) {
+        const bool is_pair = groups[at].type == OTF2_GROUP_TYPE_COMM_LOCATIONS &&
+                             groups[at + 1].type == OTF2_GROUP_TYPE_COMM_GROUP && group_ids[at] == group_ids[at + 1];
+        harmless += is_pair ? 1U : 0U;
+    }
+    findings.count(harmless == repeated_ ? Severity::notice : Severity::warning, label,
+                   "ids defined twice, with both definitions kept", repeated_);
     if (postponed_.empty()) {
         return std::move(ids_);
     }

@@ -25,7 +25,9 @@ struct Visit {
     /// Empty if it is not known yet.
     std::string resolved;
     bool named = false;
-    FROOM_FIELDS(path, resolved, named)
+    /// It lies beside an archive, so only its logs are of interest, and only for a notice.
+    bool is_last = false;
+    FROOM_FIELDS(path, resolved, named, is_last)
 };
 
 /// Collective: on the root, `look(item)` for each of the root's items.
@@ -177,6 +179,9 @@ TreeNode look_at(const Visit& visit) {
     const auto entries = read_entries(folder.get(), visit.path);
     const std::vector<std::string> anchors = classify_entries(entries, node);
     check_input_count(anchors.size());
+    if (visit.is_last && !anchors.empty()) {
+        return {};
+    }
     const auto entry = [&](const std::string& name) {
         const auto found = entries.find(name);
         return found == entries.end() ? FolderEntry() : found->second;
@@ -202,8 +207,14 @@ TreeNode look_at(const Visit& visit) {
         node.is_log =
             visit.named ? sources::is_source_folder(visit.path) : content_says(sources::is_source_folder, visit.path);
     }
-    if (!anchors.empty() || node.has_remains || (node.is_log && visit.named)) {
+    if (visit.is_last || (anchors.empty() && node.has_remains) || (node.is_log && visit.named)) {
         node.folders.clear();
+    } else if (!anchors.empty()) {
+        std::erase(node.files, "matches.csv");
+        std::erase_if(node.folders, [&](const TreeNode::Subfolder& below) {
+            return below.is_link || below.name.starts_with('.') || node.archives.front().is_own ||
+                   entries.contains(below.name + std::string(otf2::anchor_suffix));
+        });
     }
     return node;
 }
@@ -228,7 +239,8 @@ std::vector<TreeNode> scan_tree(parallel::World& world, const std::vector<Input>
                 for (TreeNode::Subfolder& below : node.folders) {
                     below.node = next + level.size();
                     level.push_back({fs::path(node.log.path) / below.name,
-                                     below.is_link ? fs::path() : fs::path(node.log.resolved) / below.name});
+                                     below.is_link ? fs::path() : fs::path(node.log.resolved) / below.name,
+                                     false, !node.archives.empty()});
                 }
             }
             tree.push_back(std::move(node));

@@ -48,7 +48,7 @@ struct TreeNode {
 };
 
 /// Collective: on the root, a node for each of the job's inputs, and then for the folders beneath them. The search
-/// ends at folders with an archive or its remains.
+/// ends at the remains of an archive, and in the folders beside a whole one.
 std::vector<TreeNode> scan_tree(parallel::World& world, const std::vector<Input>& inputs);
 
 /// Collective: on the root, a node for each of the root's paths. Our own results are no logs.

@@ -126,16 +126,27 @@ private:
                                   folder.string()));
             return;
         }
-        if (seeks_logs && node.is_log) {
-            argument.candidates.push_back({folder, &node});
-        } else if (seeks_logs && (node.archives.empty() || !node.archives.front().is_own)) {
-            for (const std::string& name : node.files) {
-                argument.candidates.push_back({folder / name});
-            }
+        if (seeks_logs && (node.archives.empty() || !node.archives.front().is_own)) {
+            add_candidates(folder, node);
         }
         for (const TreeNode::Subfolder& below : node.folders) {
-            descend(folder / below.name, tree_.at(below.node),
-                    seeks_logs && !node.is_log && !below.name.starts_with('.'), visited);
+            if (node.archives.empty()) {
+                descend(folder / below.name, tree_.at(below.node),
+                        seeks_logs && !node.is_log && !below.name.starts_with('.'), visited);
+            } else if (seeks_logs) {
+                add_candidates(folder / below.name, tree_.at(below.node));
+            }
+        }
+    }
+
+    void add_candidates(const fs::path& folder, const TreeNode& node) {
+        auto& candidates = arguments_[entry_].candidates;
+        if (node.is_log) {
+            candidates.push_back({folder, &node});
+            return;
+        }
+        for (const std::string& name : node.files) {
+            candidates.push_back({folder / name});
         }
     }
 

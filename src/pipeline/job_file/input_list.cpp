@@ -3,6 +3,7 @@
 #include "io/file.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
+#include "pipeline/engine/locate.hpp"
 #include "pipeline/engine/ranks.hpp"
 
 #include <filesystem>
@@ -37,6 +38,7 @@ std::vector<std::pair<std::string, std::string>> parse_list(const std::string& p
         }
         const Input input = parse_input(std::string(line != whole && is_present(std::string(whole)) ? whole : line));
         inputs.emplace_back(input.path, input.label);
+        pipeline::check_input_count(inputs.size());
     }
     if (inputs.empty()) {
         fail("{} lists no inputs.", path);
