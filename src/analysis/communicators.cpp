@@ -9,7 +9,7 @@ class Communicators::Builder {
 public:
     Builder(Communicators& built, const Table<Group>& groups)
         : built_(built), groups_(groups), roster_of_group_(groups.size()) {
-        built_.rosters_.emplace_back();
+        built_.rosters_.push_back({});
         for (std::size_t id = 0; id < groups.size(); ++id) {
             const Group& group = groups.rows[id];
             if (group.type == OTF2_GROUP_TYPE_COMM_LOCATIONS && !group.members.empty()) {
@@ -59,16 +59,18 @@ private:
         return locations;
     }
 
-    std::uint32_t add_roster(std::vector<Ref<Location>> locations) {
+    std::uint32_t add_roster(const std::vector<Ref<Location>>& locations) {
         built_.rosters_.push_back({built_.by_rank_.size(), locations.size()});
-        built_.by_rank_.insert(built_.by_rank_.end(), locations.begin(), locations.end());
         std::vector<std::uint32_t> ranks(locations.size());
         std::iota(ranks.begin(), ranks.end(), 0);
         std::sort(ranks.begin(), ranks.end(), [&](std::uint32_t a, std::uint32_t b) {
             return std::tuple(built_.process_of(locations[a]), locations[a], a) <
                    std::tuple(built_.process_of(locations[b]), locations[b], b);
         });
-        built_.by_process_.insert(built_.by_process_.end(), ranks.begin(), ranks.end());
+        for (std::size_t at = 0; at < locations.size(); ++at) {
+            built_.by_rank_.push_back(locations[at]);
+            built_.by_process_.push_back(ranks[at]);
+        }
         return static_cast<std::uint32_t>(built_.rosters_.size() - 1);
     }
 
@@ -95,7 +97,10 @@ Communicators::Communicators(const Definitions& definitions) {
 }
 
 Communicators Communicators::share(parallel::World& world, const Trace& trace) {
-    return world.broadcast(world.is_root() ? Communicators(trace.definitions) : Communicators());
+    Communicators all(trace.definitions);
+    share_arrays(world, all.comms_, all.rosters_, all.by_rank_, all.by_process_, all.processes_, all.creators_,
+                 all.windows_);
+    return all;
 }
 
 Ref<LocationGroup> Communicators::process_of(Ref<Location> location) const {
@@ -104,7 +109,7 @@ Ref<LocationGroup> Communicators::process_of(Ref<Location> location) const {
 
 std::uint32_t Communicators::rank_in(const Side& side, Ref<Location> self) const {
     const Roster roster = rosters_[side.members];
-    const std::span ranks(by_process_.data() + roster.begin, roster.size);
+    const std::span ranks = by_process_.all().subspan(roster.begin, roster.size);
     const auto key = [&](std::uint32_t rank) {
         return std::pair(process_of(by_rank_[roster.begin + rank]), by_rank_[roster.begin + rank]);
     };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/context.hpp"
+#include "parallel/shared_array.hpp"
 
 namespace froom::analysis {
 
@@ -31,8 +32,6 @@ public:
     /// The communicator of an event, directly or through its window; UNDEFINED if it has none.
     [[nodiscard]] Ref<Comm> comm_of(const Event& event) const;
 
-    FROOM_FIELDS(comms_, rosters_, by_rank_, by_process_, processes_, creators_, windows_)
-
 private:
     /// The members of a group, as a stretch of `by_rank_` and `by_process_`. Communicators share it.
     struct Roster {
@@ -59,13 +58,13 @@ private:
     /// The member for which `self` acts, and the side that its ranks refer to.
     [[nodiscard]] std::pair<Ref<Location>, Side> standpoint(Ref<Comm> comm, Ref<Location> self) const;
 
-    std::vector<Sides> comms_;
-    std::vector<Roster> rosters_;
-    std::vector<Ref<Location>> by_rank_;
-    std::vector<std::uint32_t> by_process_;     // ranks
-    std::vector<Ref<LocationGroup>> processes_; // by location
-    std::vector<Ref<LocationGroup>> creators_;  // by location group
-    std::vector<Ref<Comm>> windows_;
+    parallel::SharedArray<Sides> comms_;
+    parallel::SharedArray<Roster> rosters_;
+    parallel::SharedArray<Ref<Location>> by_rank_;
+    parallel::SharedArray<std::uint32_t> by_process_;     // ranks
+    parallel::SharedArray<Ref<LocationGroup>> processes_; // by location
+    parallel::SharedArray<Ref<LocationGroup>> creators_;  // by location group
+    parallel::SharedArray<Ref<Comm>> windows_;
 };
 
 } // namespace froom::analysis

@@ -3,7 +3,6 @@
 #include "analysis/communicators.hpp"
 
 #include <numeric>
-#include <unordered_map>
 
 namespace froom::operators {
 namespace joining {
@@ -16,9 +15,6 @@ constexpr std::string_view origin_attribute = "FROOM::COMMUNICATOR";
 struct Added {
     Ref<Comm> comm;
     Ref<Attribute> attribute;
-    /// The location of each rank.
-    std::vector<std::uint64_t> members;
-    FROOM_FIELDS(comm, attribute, members)
 };
 
 /// An input that was joined before has the attribute already.
@@ -43,10 +39,10 @@ Added add_definitions(Definitions& definitions) {
     if (ranks == definitions.groups.end()) {
         return {};
     }
-    Added added{.attribute = attribute_for_origin(definitions), .members = ranks->members};
+    Added added{.attribute = attribute_for_origin(definitions)};
     const Ref<String> name = definitions.strings.intern(joined_name);
     Group all{.name = name, .type = OTF2_GROUP_TYPE_COMM_GROUP, .paradigm = OTF2_PARADIGM_MPI};
-    all.members.resize(added.members.size());
+    all.members.resize(ranks->members.size());
     std::iota(all.members.begin(), all.members.end(), 0);
     added.comm = definitions.comms.add({.name = name, .group = definitions.groups.add(std::move(all))});
     return added;
@@ -56,11 +52,7 @@ Added add_definitions(Definitions& definitions) {
 class JoinedWorld {
 public:
     JoinedWorld(const Added& added, analysis::Communicators communicators)
-        : comm_(added.comm), attribute_(added.attribute), communicators_(std::move(communicators)) {
-        for (std::size_t rank = 0; rank < added.members.size(); ++rank) {
-            ranks_.emplace(added.members[rank], rank);
-        }
-    }
+        : comm_(added.comm), attribute_(added.attribute), communicators_(std::move(communicators)) {}
 
     /// False, and the event stays as it is, if one of its ends is no MPI rank.
     bool move(Event& event, Ref<Location> self) const {
@@ -81,15 +73,13 @@ public:
 
 private:
     [[nodiscard]] std::optional<std::uint64_t> rank_of(Ref<Location> location) const {
-        const auto found =
-            location.defined() ? ranks_.find(communicators_.member_for(comm_, location).id) : ranks_.end();
-        return found == ranks_.end() ? std::nullopt : std::optional(found->second);
+        const std::uint32_t rank = location.defined() ? communicators_.membership(comm_, location).rank : undefined32;
+        return rank == undefined32 ? std::nullopt : std::optional<std::uint64_t>(rank);
     }
 
     Ref<Comm> comm_;
     Ref<Attribute> attribute_;
     analysis::Communicators communicators_;
-    std::unordered_map<std::uint64_t, std::uint64_t> ranks_; // by location
 };
 
 class JoinStage final : public Stage {

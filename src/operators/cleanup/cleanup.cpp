@@ -2,15 +2,38 @@
 
 #include "model/translation.hpp"
 #include "operators/cleanup/needed.hpp"
+#include "parallel/shared_array.hpp"
 #include "unify/arrange.hpp"
 #include "unify/unifier.hpp"
 
 namespace froom::operators {
 namespace {
 
+/// The root's renumbering of what events refer to. Strings, locations and communicators grow with the whole trace.
+class SharedRenumbering {
+public:
+    /// Collective.
+    SharedRenumbering(parallel::World& world, Renumbering renumbering) {
+        for (std::size_t kind = 0; kind < event_kinds; ++kind) {
+            ids_[kind] = {world, std::move(renumbering.ids[kind])};
+        }
+    }
+
+    std::span<const std::uint32_t> operator[](Kind kind) const {
+        return index_of(kind) < event_kinds ? ids_[index_of(kind)].all() : std::span<const std::uint32_t>();
+    }
+    std::uint64_t operator()(Kind kind, std::uint64_t id) const {
+        const std::span list = (*this)[kind];
+        return list.empty() ? id : id < list.size() && list[id] != undefined32 ? list[id] : undefined64;
+    }
+
+private:
+    std::array<parallel::SharedArray<std::uint32_t>, event_kinds> ids_;
+};
+
 class RenumberingStage final : public Stage {
 public:
-    RenumberingStage(const Renumbering& renumbering, EventSink& next)
+    RenumberingStage(const SharedRenumbering& renumbering, EventSink& next)
         : renumbering_(renumbering), regions_(renumbering[Kind::region]), next_(next) {}
 
     void put(Event& event) override {
@@ -39,7 +62,7 @@ private:
         map_event_refs(event, renumbering_);
     }
 
-    const Renumbering& renumbering_;
+    const SharedRenumbering& renumbering_;
     std::span<const std::uint32_t> regions_;
     EventSink& next_;
 };
@@ -57,7 +80,7 @@ bool any_used(const Renumbering& renumbering, const std::optional<analysis::Usag
     return false;
 }
 
-std::shared_ptr<const Translation> followed_by(Translation translation, const Renumbering& renumbering) {
+std::shared_ptr<const Translation> followed_by(Translation translation, const SharedRenumbering& renumbering) {
     for (std::size_t kind = 0; kind < event_kinds; ++kind) {
         std::vector<std::uint64_t> keys;
         std::vector<std::uint32_t> values;
@@ -71,7 +94,7 @@ std::shared_ptr<const Translation> followed_by(Translation translation, const Re
 }
 
 /// A translation costs nothing more for it, but cannot drop attributes as the stage does.
-void renumber_events(Trace& trace, const std::shared_ptr<const Renumbering>& renumbering, bool by_translation) {
+void renumber_events(Trace& trace, const std::shared_ptr<const SharedRenumbering>& renumbering, bool by_translation) {
     std::map<std::shared_ptr<const Translation>, std::shared_ptr<const Translation>> composed;
     const Retranslate compose = [&](const std::shared_ptr<const Translation>& old) {
         auto& known = composed[old];
@@ -158,12 +181,12 @@ void renumber_streams(parallel::World& world, Trace& trace, Renumbering renumber
             renumbering.ids[kind].clear();
         }
     }
-    const auto shared = std::make_shared<const Renumbering>(world.broadcast(std::move(renumbering)));
+    const auto shared = std::make_shared<const SharedRenumbering>(world, std::move(renumbering));
     if (changes_events) {
         renumber_events(trace, shared, !loses_any);
     }
     for (Stream& stream : trace.streams) {
-        stream.location = (*shared)(stream.location);
+        stream.location = Ref<Location>((*shared)(Kind::location, stream.location.id));
     }
     std::erase_if(trace.streams, [](const Stream& stream) { return !stream.location.defined(); });
     std::sort(trace.streams.begin(), trace.streams.end(),

@@ -4,6 +4,7 @@
 #include "operators/connect/waiting_sends.hpp"
 #include "operators/edits/inserting.hpp"
 #include "operators/operators.hpp"
+#include "parallel/shared_array.hpp"
 
 namespace froom::operators {
 namespace connecting {
@@ -11,6 +12,28 @@ namespace {
 
 /// The members of the new communicator are threads of any kind, so it is none of MPI's, and makes no MPI ranks.
 constexpr OTF2_Paradigm connection_paradigm = OTF2_PARADIGM_USER;
+
+/// Passes each of this rank's endpoints to `paired(send, receive)` or to `left`.
+template <class Paired, class Left>
+void pair_up(parallel::World& world, parallel::Shuffle<Endpoint>& endpoints, Paired paired, Left left) {
+    constexpr std::uint64_t poll_interval = 1U << 12U;
+    WaitingSends waiting;
+    std::uint64_t done = 0;
+    for (auto endpoint = endpoints.next(); endpoint; waiting.drain(left)) {
+        for (const Value key = endpoint->key; endpoint && endpoint->key == key; endpoint = endpoints.next()) {
+            if (!endpoint->receives) {
+                waiting.add(*endpoint);
+            } else if (const auto send = waiting.take_for(*endpoint)) {
+                paired(*send, *endpoint);
+            } else {
+                left(*endpoint);
+            }
+            if (++done % poll_interval == 0) {
+                world.poll();
+            }
+        }
+    }
+}
 
 /// Collective: adds both ends of each message, with a location in place of the rank and no communicator yet. Returns
 /// how many messages this rank has made.
@@ -29,18 +52,16 @@ std::uint64_t match(Context context, const Connect& step, analysis::Survey& surv
         ++messages;
     };
     std::vector<std::array<std::uint64_t, 2>> unmatched(trace.labels.size());
-    WaitingSends waiting;
-    for (auto endpoint = endpoints.next(); endpoint; context.world.poll()) {
-        for (const Value key = endpoint->key; endpoint && endpoint->key == key; endpoint = endpoints.next()) {
-            if (!endpoint->receives) {
-                waiting.add(*endpoint);
-            } else if (const auto send = waiting.take_for(*endpoint)) {
-                write(*send, *endpoint);
-            } else {
-                ++unmatched.at(index_of(endpoint->input))[1];
-            }
-        }
-        waiting.drain([&](const Endpoint& send) { ++unmatched.at(index_of(send.input))[0]; });
+    const auto give_up = [&](const Endpoint& end) { ++unmatched.at(index_of(end.input)).at(end.receives ? 1 : 0); };
+    if (step.key.empty()) {
+        // A receive prefers any send of its own stretch of time to those before it. So the pairs within a stretch are
+        // final, and only the rest has to meet on one rank.
+        parallel::Shuffle<Endpoint> rest(context.world);
+        pair_up(context.world, endpoints, write, [&](const Endpoint& end) { rest.add(0, end); });
+        rest.deliver();
+        pair_up(context.world, rest, write, give_up);
+    } else {
+        pair_up(context.world, endpoints, write, give_up);
     }
     for (std::size_t input = 0; input < unmatched.size(); ++input) {
         context.findings.count(Severity::warning, trace.labels[input],
@@ -108,7 +129,8 @@ void connect(Context context, const Connect& step, Trace& trace, Cleanup& cleanu
     std::sort(members.begin(), members.end());
     const auto comm =
         world.broadcast(world.is_root() ? add_communicator(name, members, trace.definitions) : Ref<Comm>());
-    insert_events(trace, ends, {}, [comm, all = world.broadcast(std::move(members))](Event& event) {
+    insert_events(trace, ends, {}, [comm, shared = parallel::SharedArray(world, std::move(members))](Event& event) {
+        const std::span all = shared.all();
         const auto peer = std::lower_bound(all.begin(), all.end(), Ref<Location>(event.fields[0]));
         event.fields[0] = static_cast<std::uint64_t>(peer - all.begin());
         event[Field::communicator] = comm.id;

@@ -171,6 +171,29 @@ private:
     EventPlace before_metrics_;
 };
 
+/// Collective. The stretches are divided at the quantiles of a sample.
+void deal_by_time(parallel::World& world, const io::ScratchArray<Endpoint>& own, parallel::Shuffle<Endpoint>& endpoints) {
+    constexpr std::uint64_t samples_per_rank = 64;
+    const auto ranks = static_cast<std::uint64_t>(world.size());
+    const std::uint64_t stride = world.sum(own.size()) / (ranks * samples_per_rank) + 1;
+    std::vector<Ticks> sample;
+    for (std::uint64_t at = stride / 2; at < own.size(); at += stride) {
+        sample.push_back(own.get(at).time);
+    }
+    sample = world.concatenate(std::move(sample));
+    std::sort(sample.begin(), sample.end());
+    std::vector<Ticks> starts;
+    for (std::uint64_t rank = 1; rank < ranks && !sample.empty(); ++rank) {
+        starts.push_back(sample[rank * sample.size() / ranks]);
+    }
+    starts = world.broadcast(std::move(starts));
+    for (std::uint64_t at = 0; at < own.size(); ++at) {
+        const Endpoint endpoint = own.get(at);
+        const auto rank = std::upper_bound(starts.begin(), starts.end(), endpoint.time) - starts.begin();
+        endpoints.add(static_cast<int>(rank), endpoint);
+    }
+}
+
 } // namespace
 
 void find_endpoints(Context context, const Connect& step, analysis::Survey& survey,
@@ -180,8 +203,11 @@ void find_endpoints(Context context, const Connect& step, analysis::Survey& surv
     const Wanted wanted =
         world.broadcast(world.is_root() ? resolve(step, trace.definitions, context.findings) : Wanted());
     std::vector<std::uint64_t> keyless(trace.labels.size());
+    io::ScratchArray<Endpoint> by_time;
     EndpointFinder finder(survey, wanted, [&](const Endpoint& endpoint) {
-        if (!step.key.empty() && endpoint.key.type == OTF2_TYPE_NONE) {
+        if (step.key.empty()) {
+            by_time.push_back(endpoint);
+        } else if (endpoint.key.type == OTF2_TYPE_NONE) {
             ++keyless.at(index_of(endpoint.input));
         } else {
             endpoints.add(world.owner_of(digest_of(endpoint.key).low), endpoint);
@@ -192,6 +218,7 @@ void find_endpoints(Context context, const Connect& step, analysis::Survey& surv
     for (std::size_t input = 0; input < keyless.size(); ++input) {
         context.findings.count(Severity::warning, trace.labels[input], topic, keyless[input]);
     }
+    deal_by_time(world, by_time, endpoints);
     endpoints.deliver();
 }
 

@@ -28,7 +28,7 @@ struct Endpoint {
 };
 
 /// Collective: delivers all endpoints to `endpoints`, those of one key to one rank. Calls that lack the key are
-/// counted in the findings.
+/// counted in the findings. If the step has no key, each rank gets a stretch of time with an equal share.
 void find_endpoints(Context context, const Connect& step, analysis::Survey& survey,
                     parallel::Shuffle<Endpoint>& endpoints);
 

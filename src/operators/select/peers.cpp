@@ -116,7 +116,7 @@ Choice torn_processes(const Choice& chosen, const Definitions& definitions) {
     return std::count(torn.begin(), torn.end(), 1) == 0 ? Choice() : torn;
 }
 
-EventTypes mark_orphans(parallel::World& world, Trace& trace, const Roster& roster, const Choice& torn, Marks& marks,
+EventTypes mark_orphans(parallel::World& world, Trace& trace, const Roster& roster, std::span<const std::uint8_t> torn, Marks& marks,
                         UsageBounds& usage) {
     analysis::Survey survey(world, trace);
     survey.on_damage = [&](const Stream& stream, const Damage& damage) {

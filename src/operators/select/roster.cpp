@@ -2,7 +2,9 @@
 
 namespace froom::operators::selecting {
 
-Roster::Roster(Choice chosen, Definitions& definitions) : chosen_(std::move(chosen)), communicators_(definitions) {
+Roster::Roster(parallel::World& world, Choice chosen, Trace& trace)
+    : chosen_(world, std::move(chosen)), communicators_(analysis::Communicators::share(world, trace)) {
+    Definitions& definitions = trace.definitions;
     const auto of_groups = close_up(definitions.groups);
     const auto in_events = [&](Ref<Group> group) { return group.defined() ? of_groups[group.id].second : undefined32; };
     for (const Comm& comm : definitions.comms) {
@@ -16,16 +18,22 @@ Roster::Roster(Choice chosen, Definitions& definitions) : chosen_(std::move(chos
         }
     }
     std::erase_if(definitions.coordinates.rows, [](const CartCoordinate& row) { return row.rank == undefined32; });
+    share_arrays(world, members_, numberings_, comms_);
+    torn_ = world.broadcast(torn_);
 }
 
-std::uint32_t Roster::add_numbering(std::vector<std::uint64_t> locations) {
-    Numbering numbering{std::move(locations), {}};
+std::uint32_t Roster::add_numbering(const std::vector<std::uint64_t>& locations) {
+    numberings_.push_back({members_.size(), locations.size()});
     std::uint32_t next = 0;
-    for (const std::uint64_t location : numbering.locations) {
-        numbering.new_ranks.push_back(dropped(location) ? undefined32 : next++);
+    for (const std::uint64_t location : locations) {
+        members_.push_back({location, dropped(location) ? undefined32 : next++});
     }
-    numberings_.push_back(std::move(numbering));
     return static_cast<std::uint32_t>(numberings_.size() - 1);
+}
+
+std::span<const Roster::Member> Roster::members_of(std::uint32_t numbering) const {
+    const auto [begin, size] = numbering == undefined32 ? Numbering() : numberings_[numbering];
+    return members_.all().subspan(begin, size);
 }
 
 std::vector<std::pair<std::uint32_t, std::uint32_t>> Roster::close_up(Table<Group>& groups) {
@@ -43,22 +51,22 @@ std::vector<std::pair<std::uint32_t, std::uint32_t>> Roster::close_up(Table<Grou
             const std::uint32_t all = everyone[group.paradigm];
             std::vector<std::uint64_t> locations;
             for (std::uint64_t& member : group.members) {
-                const bool known = member < numberings_[all].locations.size();
-                locations.push_back(known ? numberings_[all].locations[member] : undefined64);
+                locations.push_back(member < members_of(all).size() ? members_of(all)[member].location : undefined64);
                 member = new_rank(all, member);
             }
             std::erase(group.members, undefined32);
-            own = add_numbering(std::move(locations));
+            own = add_numbering(locations);
             in_events = group.has_global_ranks() ? all : own;
-            note_torn(numberings_[own], group.paradigm);
+            note_torn(members_of(own), group.paradigm);
         }
     }
     return of_groups;
 }
 
-void Roster::note_torn(const Numbering& members, OTF2_Paradigm paradigm) {
-    const auto gone = std::count(members.new_ranks.begin(), members.new_ranks.end(), undefined32);
-    if (gone == 0 || gone == std::ssize(members.new_ranks)) {
+void Roster::note_torn(std::span<const Member> members, OTF2_Paradigm paradigm) {
+    const auto gone =
+        std::count_if(members.begin(), members.end(), [](const Member& one) { return one.new_rank == undefined32; });
+    if (gone == 0 || gone == std::ssize(members)) {
         return;
     }
     if (paradigm == OTF2_PARADIGM_MPI) {
@@ -71,8 +79,8 @@ void Roster::note_torn(const Numbering& members, OTF2_Paradigm paradigm) {
 }
 
 std::uint64_t Roster::new_rank(std::uint32_t numbering, std::uint64_t rank) const {
-    const bool known = numbering != undefined32 && rank < numberings_[numbering].new_ranks.size();
-    return known ? numberings_[numbering].new_ranks[rank] : rank;
+    const std::span members = members_of(numbering);
+    return rank < members.size() ? members[rank].new_rank : rank;
 }
 
 bool Roster::keeps(Ref<Location> self, const Event& event) const {
@@ -99,8 +107,7 @@ void Roster::shift(Ref<Location> self, Event& event) const {
     }
     const Ref<Location> peer = communicators_.peer(comm, self, rank);
     for (const std::uint32_t side : {sides.own, sides.other}) {
-        if (side != undefined32 && rank < numberings_[side].locations.size() &&
-            numberings_[side].locations[rank] == peer.id) {
+        if (rank < members_of(side).size() && members_of(side)[rank].location == peer.id) {
             rank = new_rank(side, rank);
             return;
         }

@@ -9,9 +9,9 @@ namespace froom::operators::selecting {
 /// How the ranks in communicators close up when locations are dropped.
 class Roster {
 public:
-    Roster() = default;
-    /// Also takes the dropped members out of the COMM_GROUPs, and their coordinates out of the topologies.
-    Roster(Choice chosen, Definitions& definitions);
+    /// Collective, for the root's choice. Also takes the dropped members out of the COMM_GROUPs, and their coordinates
+    /// out of the topologies.
+    Roster(parallel::World& world, Choice chosen, Trace& trace);
 
     [[nodiscard]] bool dropped(std::uint64_t location) const {
         return location < chosen_.size() && chosen_[location] == 0;
@@ -26,14 +26,15 @@ public:
     /// The kinds of events whose partners may have been on dropped locations.
     [[nodiscard]] const EventTypes& torn() const { return torn_; }
 
-    FROOM_FIELDS(chosen_, communicators_, numberings_, comms_, torn_)
-
 private:
-    /// By old rank.
+    struct Member {
+        std::uint64_t location = 0;
+        std::uint32_t new_rank = 0;
+    };
+    /// A stretch of `members_`.
     struct Numbering {
-        std::vector<std::uint64_t> locations;
-        std::vector<std::uint32_t> new_ranks;
-        FROOM_FIELDS(locations, new_ranks)
+        std::uint64_t begin = 0;
+        std::uint64_t size = 0;
     };
     /// Positions in `numberings_`; `undefined32` where ranks stay as they are.
     struct Sides {
@@ -42,16 +43,19 @@ private:
         bool is_inter = false;
     };
 
-    std::uint32_t add_numbering(std::vector<std::uint64_t> locations);
+    std::uint32_t add_numbering(const std::vector<std::uint64_t>& locations);
+    /// By old rank. None for `undefined32`.
+    [[nodiscard]] std::span<const Member> members_of(std::uint32_t numbering) const;
     /// Returns, for each group, the numbering of its members and the one that its events use.
     std::vector<std::pair<std::uint32_t, std::uint32_t>> close_up(Table<Group>& groups);
-    void note_torn(const Numbering& members, OTF2_Paradigm paradigm);
+    void note_torn(std::span<const Member> members, OTF2_Paradigm paradigm);
     [[nodiscard]] std::uint64_t new_rank(std::uint32_t numbering, std::uint64_t rank) const;
 
-    Choice chosen_;
+    parallel::SharedArray<std::uint8_t> chosen_;
     analysis::Communicators communicators_;
-    std::vector<Numbering> numberings_;
-    std::vector<Sides> comms_;
+    parallel::SharedArray<Member> members_;
+    parallel::SharedArray<Numbering> numberings_;
+    parallel::SharedArray<Sides> comms_;
     EventTypes torn_;
 };
 

@@ -85,25 +85,24 @@ void select(Context context, const Select& step, Trace& trace, Cleanup& cleanup)
         chosen = choose_locations(step, trace, context.findings);
         require_any(chosen, trace);
     }
-    chosen = world.broadcast(std::move(chosen));
-    const auto kept = static_cast<std::uint64_t>(std::count(chosen.begin(), chosen.end(), 1));
-    if (kept == chosen.size()) {
+    const auto [kept, all] = world.broadcast(
+        std::pair(static_cast<std::uint64_t>(std::count(chosen.begin(), chosen.end(), 1)), chosen.size()));
+    if (kept == all) {
         return;
     }
     context.findings.note(
         Severity::notice, "",
-        fmt::format("the selection keeps {} of {}", grouped(kept), counted(chosen.size(), "location")));
-    const Choice torn = world.broadcast(world.is_root() ? torn_processes(chosen, trace.definitions) : Choice());
-    const auto is_dropped = [&](const Stream& stream) { return chosen.at(stream.location.id) == 0; };
+        fmt::format("the selection keeps {} of {}", grouped(kept), counted(all, "location")));
+    const parallel::SharedArray<std::uint8_t> torn(world, torn_processes(chosen, trace.definitions));
+    const auto roster = std::make_shared<const Roster>(world, chosen, trace);
+    const auto is_dropped = [&](const Stream& stream) { return roster->dropped(stream.location.id); };
     std::erase_if(trace.streams, [&](const Stream& stream) {
         return is_dropped(stream) && (torn.empty() || torn[stream.location.id] == 0);
     });
-    const auto roster =
-        std::make_shared<const Roster>(world.broadcast(world.is_root() ? Roster(chosen, trace.definitions) : Roster()));
 
     auto marks = std::make_shared<Marks>(world);
     UsageBounds usage;
-    correct_completeness(world, mark_orphans(world, trace, *roster, torn, *marks, usage), trace.anchor);
+    correct_completeness(world, mark_orphans(world, trace, *roster, torn.all(), *marks, usage), trace.anchor);
     std::erase_if(trace.streams, is_dropped);
     drop_marked(world, trace, std::move(marks), "events whose peer is not selected, dropped",
                 [roster](Ref<Location> location, Event& event) { roster->shift(location, event); });
