@@ -1,32 +1,42 @@
 #pragma once
 
-// The operators. `validate` throws UsageError for a step that cannot be right. All else is collective, and notes in
-// `cleanup` what is left to do.
+// What an operator is written against. For its struct in `Step`, its folder defines in this namespace:
+//
+//   void validate(const Struct&);            throws UsageError for a step that cannot be right
+//   void apply_step(const Struct&, Chain&);  collective
+//
+// No list names them: apply.cpp calls these for each alternative of `Step`, and the linker tells if one is missing.
 
 #include "operators/apply.hpp"
 #include "operators/cleanup/cleanup.hpp"
 
 namespace froom::operators {
 
-void validate(const Cut& step);
-/// The first and the last tick that a cut keeps.
-Span window_of(parallel::World& world, const Cut& step, const Trace& trace);
-void cut(Context context, const Span& window, Trace& trace, Cleanup& cleanup);
+/// A trace on its way through steps, with the work that they have left for later.
+class Chain {
+public:
+    Chain(Context of_job, Trace& input, AnonymizeState& state)
+        : context(of_job), anonymize_state(state), trace_(input) {}
 
-void validate(const Select& step);
-void select(Context context, const Select& step, Trace& trace, Cleanup& cleanup);
+    /// Collective: the result of the steps so far, but for `cleanup`.
+    Trace& trace();
+    /// Collective: the same without unused or repeated definitions.
+    Trace& clean_trace();
 
-void validate(const Filter& step);
-void filter(Context context, const Filter& step, Trace& trace, Cleanup& cleanup);
+    /// Collective: lets the next steps overtake `work`, if they ask for `trace_ahead`.
+    void defer(std::function<void()> work);
+    Trace& trace_ahead() { return trace_; }
 
-void validate(const Rename& step);
-void rename(Context context, const Rename& step, Trace& trace, Cleanup& cleanup);
+    /// For a step that changes the names from which the regions' activities follow.
+    void keeping_region_kinds(const std::function<void()>& change_names);
 
-void anonymize(Context context, const Anonymize& step, Trace& trace, AnonymizeState& anonymize_state);
+    Context context;
+    AnonymizeState& anonymize_state;
+    Cleanup cleanup;
 
-void repair_clocks(Context context, const RepairClocks& step, Trace& trace);
-
-void validate(const Connect& step);
-void connect(Context context, const Connect& step, Trace& trace, Cleanup& cleanup);
+private:
+    Trace& trace_;
+    std::function<void()> deferred_;
+};
 
 } // namespace froom::operators

@@ -30,7 +30,8 @@ public:
         const bool fits = values_.size() * sizeof(T) <= most_bytes_in_memory;
         auto [count, small] = world.broadcast(std::pair(values_.size(), fits ? values_ : std::vector<T>()));
         if (count != small.size()) {
-            file_ = broadcast_to_file(world, {reinterpret_cast<const char*>(values_.data()), values_.size() * sizeof(T)});
+            file_ =
+                broadcast_to_file(world, {reinterpret_cast<const char*>(values_.data()), values_.size() * sizeof(T)});
             mapped_ = {static_cast<const T*>(file_.get()), file_ ? count : 0};
         }
         if (!world.is_root()) {

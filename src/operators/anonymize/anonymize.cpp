@@ -320,11 +320,16 @@ void anonymize_on_root(Context context, const Anonymize& step, Trace& trace, Ano
 } // namespace
 } // namespace anonymizing
 
-void anonymize(Context context, const Anonymize& step, Trace& trace, AnonymizeState& state) {
-    if (context.world.is_root()) {
-        anonymizing::anonymize_on_root(context, step, trace, state);
+void validate(const Anonymize& /*step*/) {}
+
+void apply_step(const Anonymize& step, Chain& chain) {
+    parallel::World& world = chain.context.world;
+    Trace& trace = chain.clean_trace();
+    if (world.is_root()) {
+        chain.keeping_region_kinds(
+            [&] { anonymizing::anonymize_on_root(chain.context, step, trace, chain.anonymize_state); });
     }
-    trace.labels = context.world.broadcast(std::move(trace.labels));
+    trace.labels = world.broadcast(std::move(trace.labels));
 }
 
 } // namespace froom::operators

@@ -106,8 +106,10 @@ void validate(const Connect& step) {
     }
 }
 
-void connect(Context context, const Connect& step, Trace& trace, Cleanup& cleanup) {
+void apply_step(const Connect& step, Chain& chain) {
     using namespace connecting;
+    const Context context = chain.context;
+    Trace& trace = chain.trace();
     parallel::World& world = context.world;
     analysis::Survey survey(world, trace);
     const auto ends = std::make_shared<Insertions>(world);
@@ -135,7 +137,7 @@ void connect(Context context, const Connect& step, Trace& trace, Cleanup& cleanu
         event.fields[0] = static_cast<std::uint64_t>(peer - all.begin());
         event[Field::communicator] = comm.id;
     });
-    cleanup.events_changed(Sweep::nothing, std::nullopt);
+    chain.cleanup.events_changed(Sweep::nothing, std::nullopt);
 }
 
 } // namespace froom::operators

@@ -172,7 +172,8 @@ private:
 };
 
 /// Collective. The stretches are divided at the quantiles of a sample.
-void deal_by_time(parallel::World& world, const io::ScratchArray<Endpoint>& own, parallel::Shuffle<Endpoint>& endpoints) {
+void deal_by_time(parallel::World& world, const io::ScratchArray<Endpoint>& own,
+                  parallel::Shuffle<Endpoint>& endpoints) {
     constexpr std::uint64_t samples_per_rank = 64;
     const auto ranks = static_cast<std::uint64_t>(world.size());
     const std::uint64_t stride = world.sum(own.size()) / (ranks * samples_per_rank) + 1;

@@ -155,6 +155,42 @@ void cut_definitions(const Plan& plan, Definitions& definitions) {
     withdraw_lifetimes(plan, definitions.windows, OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
 }
 
+/// The first and the last tick that a cut keeps.
+Span window_of(parallel::World& world, const Cut& step, const Trace& trace) {
+    const Span span = analysis::span_of(world, trace);
+    const std::uint64_t rate = trace.definitions.clock.rate;
+    if (span.empty()) {
+        return {0, undefined64};
+    }
+    const Span window{step.from.empty() ? 0 : Edge(step.from).on(span, rate),
+                      step.to.empty() ? undefined64 : Edge(step.to).on(span, rate)};
+    if (window.first > span.last) {
+        fail("the cut starts at '{}', but the trace lasts only {}.", step.from,
+             format_duration(static_cast<double>(span.length()) / static_cast<double>(rate)));
+    }
+    if (window.empty()) {
+        refuse_empty_window(step);
+    }
+    return window;
+}
+
+void cut(Context context, const Span& window, Trace& trace, Cleanup& cleanup) {
+    parallel::World& world = context.world;
+    analysis::Survey survey(world, trace);
+    split_task_calls(survey, trace, [&](const analysis::TaskPause& pause) {
+        return !pause.nested && (pause.from < window.first || pause.to > window.last);
+    });
+    const auto orders =
+        std::make_shared<const CutOrders>(CutOrders{plan_cut(survey, window), survey.contexts, trace.labels});
+    Plan& plan = *orders->plan;
+    cut_definitions(plan, trace.definitions);
+    correct_completeness(world, plan.lost, trace.anchor);
+    trace.add_stage([orders](const Stream& stream, EventSink& next, Findings& findings) {
+        return std::make_unique<CutStage>(*orders, stream, next, findings);
+    });
+    cleanup.events_changed(Sweep::most, std::move(plan.usage));
+}
+
 } // namespace
 } // namespace cutting
 
@@ -169,39 +205,9 @@ void validate(const Cut& step) {
     }
 }
 
-Span window_of(parallel::World& world, const Cut& step, const Trace& trace) {
-    const Span span = analysis::span_of(world, trace);
-    const std::uint64_t rate = trace.definitions.clock.rate;
-    if (span.empty()) {
-        return {0, undefined64};
-    }
-    const Span window{step.from.empty() ? 0 : cutting::Edge(step.from).on(span, rate),
-                      step.to.empty() ? undefined64 : cutting::Edge(step.to).on(span, rate)};
-    if (window.first > span.last) {
-        fail("the cut starts at '{}', but the trace lasts only {}.", step.from,
-             format_duration(static_cast<double>(span.length()) / static_cast<double>(rate)));
-    }
-    if (window.empty()) {
-        cutting::refuse_empty_window(step);
-    }
-    return window;
-}
-
-void cut(Context context, const Span& window, Trace& trace, Cleanup& cleanup) {
-    parallel::World& world = context.world;
-    analysis::Survey survey(world, trace);
-    split_task_calls(survey, trace, [&](const analysis::TaskPause& pause) {
-        return !pause.nested && (pause.from < window.first || pause.to > window.last);
-    });
-    const auto orders = std::make_shared<const cutting::CutOrders>(
-        cutting::CutOrders{cutting::plan_cut(survey, window), survey.contexts, trace.labels});
-    cutting::Plan& plan = *orders->plan;
-    cutting::cut_definitions(plan, trace.definitions);
-    correct_completeness(world, plan.lost, trace.anchor);
-    trace.add_stage([orders](const Stream& stream, EventSink& next, Findings& findings) {
-        return std::make_unique<cutting::CutStage>(*orders, stream, next, findings);
-    });
-    cleanup.events_changed(Sweep::most, std::move(plan.usage));
+void apply_step(const Cut& step, Chain& chain) {
+    const Span window = cutting::window_of(chain.context.world, step, chain.trace());
+    chain.defer([&chain, window] { cutting::cut(chain.context, window, chain.trace_ahead(), chain.cleanup); });
 }
 
 } // namespace froom::operators

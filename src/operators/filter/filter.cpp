@@ -105,8 +105,10 @@ void validate(const Filter& step) {
     parse_record_kinds(step.drop_records);
 }
 
-void filter(Context context, const Filter& step, Trace& trace, Cleanup& cleanup) {
+void apply_step(const Filter& step, Chain& chain) {
     using namespace filtering;
+    const Context context = chain.context;
+    Trace& trace = chain.trace();
     parallel::World& world = context.world;
     Definitions& definitions = trace.definitions;
     const RecordKinds kinds = parse_record_kinds(step.drop_records);
@@ -130,7 +132,7 @@ void filter(Context context, const Filter& step, Trace& trace, Cleanup& cleanup)
     Judged judged = judge(survey, criteria, *marks);
     correct_completeness(world, judged.lost, trace.anchor);
     drop_marked(world, trace, std::move(marks), "events dropped by the filter");
-    cleanup.events_changed(Sweep::most, std::move(judged.usage));
+    chain.cleanup.events_changed(Sweep::most, std::move(judged.usage));
 }
 
 } // namespace froom::operators

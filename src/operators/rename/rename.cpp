@@ -113,20 +113,12 @@ private:
     std::string replacement_;
 };
 
-} // namespace
-} // namespace renaming
-
-void validate(const Rename& step) {
-    renaming::subject_of(step);
-    const renaming::Replacer replacer(step);
-}
-
 void rename(Context context, const Rename& step, Trace& trace, Cleanup& cleanup) {
     bool matched = false;
     if (context.world.is_root()) {
-        const renaming::Subject& subject = renaming::subject_of(step);
-        const renaming::Replacer replacer(step);
-        const renaming::Names names = subject.names(trace);
+        const Subject& subject = subject_of(step);
+        const Replacer replacer(step);
+        const Names names = subject.names(trace);
         Strings& strings = trace.definitions.strings;
         matched = replacer.apply(strings, names, false, cleanup.old_names) ||
                   replacer.apply(strings, names, true, cleanup.old_names);
@@ -138,6 +130,18 @@ void rename(Context context, const Rename& step, Trace& trace, Cleanup& cleanup)
     if (context.world.any(matched)) {
         cleanup.widen(Sweep::strings);
     }
+}
+
+} // namespace
+} // namespace renaming
+
+void validate(const Rename& step) {
+    renaming::subject_of(step);
+    const renaming::Replacer replacer(step);
+}
+
+void apply_step(const Rename& step, Chain& chain) {
+    chain.keeping_region_kinds([&] { renaming::rename(chain.context, step, chain.trace_ahead(), chain.cleanup); });
 }
 
 } // namespace froom::operators

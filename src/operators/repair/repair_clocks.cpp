@@ -3,8 +3,11 @@
 
 namespace froom::operators {
 
-void repair_clocks(Context context, const RepairClocks& /*step*/, Trace& trace) {
-    const analysis::ClockRepair repair = analysis::repair_clocks(context.world, trace);
+void validate(const RepairClocks& /*step*/) {}
+
+void apply_step(const RepairClocks& /*step*/, Chain& chain) {
+    const Context context = chain.context;
+    const analysis::ClockRepair repair = analysis::repair_clocks(context.world, chain.clean_trace());
     if (!context.world.is_root()) {
         return;
     }

@@ -116,8 +116,8 @@ Choice torn_processes(const Choice& chosen, const Definitions& definitions) {
     return std::count(torn.begin(), torn.end(), 1) == 0 ? Choice() : torn;
 }
 
-EventTypes mark_orphans(parallel::World& world, Trace& trace, const Roster& roster, std::span<const std::uint8_t> torn, Marks& marks,
-                        UsageBounds& usage) {
+EventTypes mark_orphans(parallel::World& world, Trace& trace, const Roster& roster, std::span<const std::uint8_t> torn,
+                        Marks& marks, UsageBounds& usage) {
     analysis::Survey survey(world, trace);
     survey.on_damage = [&](const Stream& stream, const Damage& damage) {
         if (!roster.dropped(stream.location.id)) {

@@ -11,7 +11,7 @@ Choice torn_processes(const Choice& chosen, const Definitions& definitions);
 
 /// Collective: marks the events that make no sense without the dropped locations, and returns their types. The trace
 /// still has the dropped threads of torn processes, since these may hold any part of a message or a task.
-EventTypes mark_orphans(parallel::World& world, Trace& trace, const Roster& roster, std::span<const std::uint8_t> torn, Marks& marks,
-                        UsageBounds& usage);
+EventTypes mark_orphans(parallel::World& world, Trace& trace, const Roster& roster, std::span<const std::uint8_t> torn,
+                        Marks& marks, UsageBounds& usage);
 
 } // namespace froom::operators::selecting

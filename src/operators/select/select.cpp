@@ -77,8 +77,11 @@ Renumbering drop_locations(const Choice& chosen, Definitions& definitions) {
 } // namespace
 } // namespace selecting
 
-void select(Context context, const Select& step, Trace& trace, Cleanup& cleanup) {
+/// It overtakes a cut just before it, which then need not read the dropped locations.
+void apply_step(const Select& step, Chain& chain) {
     using namespace selecting;
+    const Context context = chain.context;
+    Trace& trace = chain.trace_ahead();
     parallel::World& world = context.world;
     Choice chosen;
     if (world.is_root()) {
@@ -90,9 +93,8 @@ void select(Context context, const Select& step, Trace& trace, Cleanup& cleanup)
     if (kept == all) {
         return;
     }
-    context.findings.note(
-        Severity::notice, "",
-        fmt::format("the selection keeps {} of {}", grouped(kept), counted(all, "location")));
+    context.findings.note(Severity::notice, "",
+                          fmt::format("the selection keeps {} of {}", grouped(kept), counted(all, "location")));
     const parallel::SharedArray<std::uint8_t> torn(world, torn_processes(chosen, trace.definitions));
     const auto roster = std::make_shared<const Roster>(world, chosen, trace);
     const auto is_dropped = [&](const Stream& stream) { return roster->dropped(stream.location.id); };
@@ -112,7 +114,7 @@ void select(Context context, const Select& step, Trace& trace, Cleanup& cleanup)
     renumber_streams(world, trace, world.is_root() ? drop_locations(chosen, trace.definitions) : Renumbering(), used);
     usage.sure.clear(Kind::location);
     usage.doubtful.clear(Kind::location);
-    cleanup.events_changed(Sweep::and_places, std::move(usage));
+    chain.cleanup.events_changed(Sweep::and_places, std::move(usage));
 }
 
 } // namespace froom::operators

@@ -1,4 +1,4 @@
-#include "operators/transform/transform.hpp"
+#include "operators/operators.hpp"
 
 #include "model/call_stack.hpp"
 #include "model/error.hpp"
@@ -192,7 +192,17 @@ EventTypes survey(Context context, const Trace& trace, Binding& binding) {
 } // namespace
 } // namespace custom
 
-void add_transform(Context context, const Transform& step, Trace& trace) {
+void validate(const Transform& step) {
+    if (!step.start) {
+        fail<UsageError>("the transform '{}' has no `start` function.", step.name);
+    }
+}
+
+/// A survey first learns which regions the transform adds and which kinds of events it drops, so the regions are
+/// defined and the anchor is corrected here.
+void apply_step(const Transform& step, Chain& chain) {
+    const Context context = chain.context;
+    Trace& trace = chain.clean_trace();
     parallel::World& world = context.world;
     Definitions& definitions = trace.definitions;
     const auto bind = [&] {
@@ -218,6 +228,7 @@ void add_transform(Context context, const Transform& step, Trace& trace) {
     binding->vocabulary.close();
     trace.add_stage(
         [binding](const Stream& stream, EventSink& next, Findings&) { return binding->stage(stream, next); });
+    chain.cleanup.events_changed(Sweep::most, std::nullopt);
 }
 
 } // namespace froom::operators

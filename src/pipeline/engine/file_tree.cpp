@@ -239,8 +239,8 @@ std::vector<TreeNode> scan_tree(parallel::World& world, const std::vector<Input>
                 for (TreeNode::Subfolder& below : node.folders) {
                     below.node = next + level.size();
                     level.push_back({fs::path(node.log.path) / below.name,
-                                     below.is_link ? fs::path() : fs::path(node.log.resolved) / below.name,
-                                     false, !node.archives.empty()});
+                                     below.is_link ? fs::path() : fs::path(node.log.resolved) / below.name, false,
+                                     !node.archives.empty()});
                 }
             }
             tree.push_back(std::move(node));
