@@ -20,10 +20,12 @@ struct SourceOptions {
     std::string encoding;
     /// The name of the CSV column that holds the time.
     std::string time_column;
-    /// "[LABEL=]NAME,NAME,...": the header of CSV files that have none.
+    /// "[LABEL=]NAME,NAME,...": the header of CSV files that have none. With a label, it replaces the file's own.
     std::vector<std::string> columns;
     /// "[LABEL=]N": the rows of a CSV file belong to N devices in turn.
     std::vector<std::string> interleave;
+    /// The file system columns of Slurm profiles are running totals, as from Slurm 25.11 on.
+    bool filesystem_totals = false;
 };
 
 /// A file of metric series that are added to the trace.

@@ -21,8 +21,8 @@ std::string unit_in_name(const std::string& name) {
         {"W", R"((?i)(watts?|power_w)$)"},
         {"J", R"((?i)(joules?|_j)$)"},
     }};
-    const auto* found =
-        std::find_if(implied.begin(), implied.end(), [&](const auto& row) { return RE2::PartialMatch(name, row.second); });
+    const auto* found = std::find_if(implied.begin(), implied.end(),
+                                     [&](const auto& row) { return RE2::PartialMatch(name, row.second); });
     return found == implied.end() ? "" : found->first;
 }
 
@@ -39,8 +39,9 @@ void recognise_power_or_energy(const std::string& name, MetricMeaning& meaning) 
     }
     const bool power = (base[0] == 'w' || base[0] == 'W') && base.size() != 2;
     const bool hours = base.ends_with('h') || base.ends_with('H');
-    meaning.scale *= (hours ? 3600 : 1) *
-                     std::find_if(factors.begin(), factors.end(), [&](auto& row) { return row.first == prefix; })->second;
+    meaning.scale *= (hours ? 3600 : 1) * std::find_if(factors.begin(), factors.end(), [&](auto& row) {
+                                              return row.first == prefix;
+                                          })->second;
     meaning.unit = power ? "W" : "J";
     // A limit is in watts too, but nothing draws it.
     if (!RE2::PartialMatch(name, setting)) {

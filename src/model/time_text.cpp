@@ -10,6 +10,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <set>
 
 namespace froom {
 namespace {
@@ -143,6 +144,23 @@ Nanoseconds TimeZone::to_wall_clock(const CivilTime& time) const {
                          name_, day_text(), info.result == date::local_info::ambiguous ? "repeat" : "skip");
     }
     return (local - info.first.offset).time_since_epoch().count();
+}
+
+std::string offset_of_zone_letters(std::string_view letters) {
+    std::set<std::int64_t> minutes;
+    for (const date::time_zone& zone : date::get_tzdb().zones) {
+        for (const date::month season : {date::January, date::July}) {
+            const date::sys_info info = zone.get_info(date::sys_days(date::year(2024) / season / 15));
+            if (lower_case(info.abbrev) == lower_case(letters)) {
+                minutes.insert(info.offset.count() / 60);
+            }
+        }
+    }
+    if (minutes.size() != 1) {
+        return "";
+    }
+    const std::int64_t ahead = *minutes.begin();
+    return fmt::format("{}{:02}:{:02}", ahead < 0 ? '-' : '+', std::abs(ahead) / 60, std::abs(ahead) % 60);
 }
 
 Nanoseconds parse_date(std::string_view text, std::string_view zone) {

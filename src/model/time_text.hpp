@@ -43,6 +43,9 @@ private:
     Nanoseconds offset_ = 0; // if there is no zone_
 };
 
+/// "+02:00" for "CEST". Empty if no zone goes by these letters, or zones of several offsets do, as for "CST".
+std::string offset_of_zone_letters(std::string_view letters);
+
 /// ISO 8601 with `T` or a space, or Unix seconds. A date with no zone of its own is in `zone`. Throws UsageError.
 Nanoseconds parse_date(std::string_view text, std::string_view zone);
 

@@ -57,7 +57,7 @@ Options options_of(Job& job) {
         {"quiet,q", &job.quiet, "", "show no progress and no notices", conduct},
         {"summary", Path{&job.summary}, "FILE.json", "write what was done, for scripts"},
         {"metrics", Parsed{[&job](const std::string& text) { job.metrics.push_back(parse_metric_input(text)); }},
-         "[HOST=]FILE", "add the series of a Slurm profile, a CSV file or ADIOS2's profiling.json; repeatable", sources},
+         "[HOST=]FILE", "add the series of a CSV file, or of Slurm, ClusterCockpit, Prometheus or ADIOS2; repeatable", sources},
         // In a file these are tables, which must follow all plain values.
         {{"origin", "origins"}, &job.origins, "LABEL=DATE",
          "the wall-clock time at which an input begins, in ISO 8601 or Unix seconds", timing},
@@ -74,8 +74,9 @@ Options options_of(SourceOptions& sources) {
         {"decimal", Word{&sources.decimal, {"point", "comma"}}, "MARK", "point or comma, for CSV numbers such as 1,234"},
         {"encoding", &sources.encoding, "NAME", "of CSV files (default: UTF-8)"},
         {"time-column", &sources.time_column, "NAME", "the CSV column that holds the time"},
-        {"columns", &sources.columns, "[LABEL=]A,B,...", "the header of a CSV file that has none; repeatable"},
+        {"columns", &sources.columns, "[LABEL=]A,B,...", "the header of a CSV file, in place of its own; repeatable"},
         {"interleave", &sources.interleave, "[LABEL=]N", "the rows of a CSV file belong to N devices in turn; repeatable"},
+        {"filesystem-totals", &sources.filesystem_totals, "", "a Slurm profile's file system columns are running totals, as from 25.11 on"},
     };
 }
 // clang-format on

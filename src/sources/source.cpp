@@ -49,8 +49,8 @@ Content content_of(std::string_view head) {
 /// Refuses what no reader would make sense of. CSV may be in UTF-16, so that is left to its reader.
 void refuse_unreadable(const std::string& path, std::string head) {
     constexpr std::string_view known =
-        "An input is an OTF2 archive, Chrome trace JSON, a Spark event log, a Pajé trace, CSV, or a profile of Slurm "
-        "or ADIOS2.";
+        "An input is an OTF2 archive, Chrome trace JSON, a Spark event log, a Pajé trace, CSV, a profile of Slurm "
+        "or ADIOS2, or the monitoring data of ClusterCockpit or Prometheus.";
     if (trimmed(head).empty()) {
         fail("{} is empty.\n  {}", path, known);
     }
@@ -76,7 +76,7 @@ void refuse_unreadable(const std::string& path, std::string head) {
 } // namespace
 
 bool is_source_folder(const std::string& path) {
-    return is_rolling_spark_log(path);
+    return is_rolling_spark_log(path) || is_metric_folder(path);
 }
 
 bool is_log(const std::string& path) {
@@ -103,7 +103,7 @@ Trace read_source(const Request& request, Pass& pass) {
         if (!is_source_folder(request.path)) {
             fail("{} is a folder, and not a rolling Spark log.\n  Name the files in it.", request.path);
         }
-        return read_spark_log(request, pass);
+        return is_metric_folder(request.path) ? read_metrics(request, "", pass) : read_spark_log(request, pass);
     }
     const std::string head = read_head(request.path);
     if (is_certainly_metrics(head)) {

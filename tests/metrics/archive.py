@@ -5,7 +5,7 @@ from collections import namedtuple
 import otf2
 from harness import froom
 
-Value = namedtuple("Value", "host process location name unit mode seconds value")
+Value = namedtuple("Value", "host process location name unit mode seconds value after_gap")
 
 
 def metric_values(folder):
@@ -19,5 +19,6 @@ def metric_values(folder):
                 member = event.metric.metric_class.members[0]
                 values.append(Value(location.group.system_tree_parent.name, location.group.name, location.name,
                                     member.name, member.unit, str(member.metric_mode).split(".")[-1],
-                                    (event.time - clock.global_offset) / clock.timer_resolution, event.values[0]))
+                                    (event.time - clock.global_offset) / clock.timer_resolution, event.values[0],
+                                    any(mark.name == "FROOM::AFTER_GAP" for mark in event.attributes or {})))
     return values

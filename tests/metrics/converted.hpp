@@ -1,6 +1,7 @@
 #pragma once
 
 #include "froom/error.hpp"
+#include "model/metric_meaning.hpp"
 #include "sources/metrics/metric_source.hpp"
 #include "support/program.hpp"
 
@@ -33,8 +34,12 @@ struct Converted {
             const Trace trace = sources::read_metrics({scratch / "log.csv", "log", zone, options}, "", pass);
             start = trace.definitions.clock.realtime;
             for (const Stream& stream : trace.streams) {
-                for_each_event(*stream.events, pass,
-                               [&](const Event& event) { lines.push_back(metric_line(trace.definitions, event)); });
+                for_each_event(*stream.events, pass, [&](const Event& event) {
+                    lines.push_back(metric_line(trace.definitions, event));
+                    if (MetricGaps(trace.definitions).precede(event)) {
+                        after_gaps.push_back(lines.back());
+                    }
+                });
             }
         } catch (const Error& refusal) {
             error = refusal.what();
@@ -45,6 +50,7 @@ struct Converted {
     }
 
     Lines lines;
+    Lines after_gaps;
     std::optional<Nanoseconds> start;
     std::string notices;
     std::string warnings;

@@ -30,6 +30,12 @@ TEST(CsvForms, EverySpellingOfOneTableGivesTheSameSeries) {
         "time\tHost Name\tload\tmem\n1800000000\tn1\t15e-1\t12 345 MB\n1800000001\tn1\t-2.25\t1234.5MB\n",
         "\"time\", \"host\", \"load\", \"mem [MB]\",\n1800000000, n1 , 1.5, \"12,345\",\n"s +
             "1800000001, \"n1\", -2.25, \"1,234.5\",\n",
+        "time host load mem [MB]\n1800000000 n1 1.5 12345\n1800000001 n1 -2.25 1234.5\n",
+        "time                 Host Name  load   mem\n2027-01-15 08:00:00  n1         1.5    12345 MB\n"s +
+            "2027-01-15 08:00:01  n1         -2.25  1234.5 MB\n",
+        "Nodes of job 7\n# time                host  load    mem\n                                     MB\n"s +
+            "------------------- ----- ----- ------\n2027-01-15 08:00:00    n1   1,5  12345\n" +
+            "2027-01-15 08:00:01    n1 -2,25 1234,5\n",
         header + "1800000001,n1,-2.25,1234.5\n1800000000,n1,1.5,12345\n",
         header + "1800000000,n1,1.5,12345\n" + header + "1800000001,n1,-2.25,1234.5\n",
         header + "1800000000,n1,1.5,12345\nlogger,was,restarted,here\n1800000001,n1,-2.25,1234.5\n",
@@ -106,6 +112,68 @@ TEST(CsvColumns, CpuNumbersDevicesOnlyWhereItTellsRowsApart) {
               (Lines{"a/metrics cpu[] 0=10", "b/metrics cpu[] 0=20"}));
     EXPECT_EQ(Converted("time,rack,kw\n1800000000,north,1\n1800000000,south,2\n").lines,
               (Lines{"log/rack north kw[] 0=1", "log/rack south kw[] 0=2"}));
+}
+
+TEST(CsvColumns, ASummaryRowIsASeriesBesideThoseOfTheDevices) {
+    const Lines expected{"log/CPU all x[] 0=50", "log/CPU all x[] 1=51", "log/CPU 0 x[] 0=10",
+                         "log/CPU 0 x[] 1=11",   "log/CPU 4 x[] 0=90",   "log/CPU 4 x[] 1=91"};
+    EXPECT_EQ(Converted("Linux 6.1.0 (n1) 01/15/2027 _x86_64_ (8 CPU)\n\n12:00:00 AM  CPU   x\n12:00:00 AM  all  50\n"
+                        "12:00:00 AM    0  10\n12:00:00 AM    4  90\n\n12:00:00 AM  CPU   x\n12:00:01 AM  all  51\n"
+                        "12:00:01 AM    0  11\n12:00:01 AM    4  91\n\nAverage:     CPU   x\nAverage:     all  50\n")
+                  .lines,
+              expected);
+    // turbostat repeats its header, and gives each row a time of its own.
+    const std::string header = "Time_Of_Day_Seconds\tCore\tCPU\tx\n";
+    EXPECT_EQ(
+        Converted(header + "1800000000.002\t-\t-\t50\n1800000000.0\t0\t0\t10\n1800000000.001\t0\t4\t90\n" + header +
+                  "1800000001.002\t-\t-\t51\n1800000001.0\t0\t0\t11\n1800000001.001\t0\t4\t91\n")
+            .lines,
+        (Lines{"log/Core all, CPU all x[] 0.002=50", "log/Core all, CPU all x[] 1.002=51", "log/Core 0, CPU 0 x[] 0=10",
+               "log/Core 0, CPU 0 x[] 1=11", "log/Core 0, CPU 4 x[] 0.001=90", "log/Core 0, CPU 4 x[] 1.001=91"}));
+    EXPECT_EQ(Converted("time,host,x\n1800000000,a,1\n1800000000,Total,1\n").lines,
+              (Lines{"a/metrics x[] 0=1", "log/all hosts x[] 0=1"}));
+    EXPECT_EQ(Converted("time,cpu\n1800000000,-\n1800000001,20\n1800000002,-\n1800000003,20\n").lines,
+              (Lines{"log/metrics cpu[] 0=20", "log/metrics cpu[] 2=20"}));
+}
+
+TEST(CsvForms, CellsThatAreAlignedBelongToTheNameAboveThem) {
+    const Converted dmon("#Date       Time        gpu    pwr   temp\n#YYYYMMDD   HH:MM:SS    Idx      W      C\n"
+                         " 20270115   08:00:00      3     61      -\n 20270115   08:00:01      3            41\n");
+    EXPECT_EQ(dmon.lines, (Lines{"log/gpu 3 pwr[W] 0=61", "log/gpu 3 temp[C] 1=41"}));
+    EXPECT_EQ(dmon.start, 1'800'000'000'000'000'000);
+    const Converted vmstat("procs --cpu-- -----timestamp-----\n r  b  sy  id                 CET\n"
+                           " 1  0   2  98 2027-01-15 09:00:00\n",
+                           {}, "");
+    EXPECT_EQ(vmstat.lines.at(3), "log/metrics id[] 0=98");
+    EXPECT_EQ(vmstat.start, dmon.start);
+    EXPECT_THAT(Converted("time free memory\n1800000000 1\n").error, HasSubstr("one word over each column"));
+}
+
+TEST(CsvForms, LikwidHasASeriesForEachHardwareThread) {
+    EXPECT_EQ(
+        Converted("# HWThreads,2,5\n# GID,MetricsCount,CpuCount,Total runtime [s],Clock [MHz],CPI\n"
+                  "# GID,EventCount,CpuCount,Total runtime [s],INSTR\n1,2,2,1.5,24,23,0.7,0.9\n2,1,2,2.5,7,8\n")
+            .lines,
+        (Lines{"log/HWThread 2 Clock[MHz] 1.5=24", "log/HWThread 2 CPI[] 1.5=0.7", "log/HWThread 2 INSTR[] 2.5=7",
+               "log/HWThread 5 Clock[MHz] 1.5=23", "log/HWThread 5 CPI[] 1.5=0.9", "log/HWThread 5 INSTR[] 2.5=8"}));
+}
+
+TEST(CsvLosses, ARepeatedHeaderRepeatsNoWarning) {
+    EXPECT_EQ(Converted("time,a,b\n1800000000,x,1\ntime,a,b\n1800000001,y,1\ntime,a,b\n1800000002,z,1\n").warnings,
+              "cells of 'a' that are no numbers (the first: 'x' on line 2), skipped: 3 in log\n");
+}
+
+TEST(CsvLosses, AValueAfterAGapIsMarked) {
+    EXPECT_EQ(Converted("time,a,b\n1800000000,1,-\n1800000002,3,4\n1800000001,[N/A],2\n1800000003,5,\n1800000003,,6\n")
+                  .after_gaps,
+              Lines{"log/metrics a[] 2=3"});
+}
+
+TEST(CsvOptions, ColumnsWithALabelReplaceAHeader) {
+    const std::string text = "time,a\n1800000000,1\n";
+    EXPECT_EQ(Converted(text, {.columns = {"log=time,b"}}).lines, Lines{"log/metrics b[] 0=1"});
+    EXPECT_EQ(Converted(text, {.columns = {"time,b"}}).lines, Lines{"log/metrics a[] 0=1"});
+    EXPECT_EQ(Converted("time,a\n1800000000,,2\n", {.columns = {"time,b,c"}}).lines, Lines{"log/metrics c[] 0=2"});
 }
 
 TEST(CsvColumns, AnIndexThatNumbersTheRowsIsNoDevice) {

@@ -51,6 +51,36 @@ TEST(CsvTimes, ATimeWithoutAZoneIsInTheGivenOneOrSaidToBeLocal) {
     EXPECT_THAT(with_times({"2026-05-18 14:07:03"}, {}, "").notices, testing::HasSubstr("local time"));
 }
 
+TEST(CsvTimes, AZoneThatTheFileStatesHolds) {
+    for (const char* text : {
+             "time (UTC),a\n2026-05-18 14:07:03,1\n",
+             "timestamp_utc,a\n2026-05-18 14:07:03,1\n",
+             "time,a\nUTC+2,W\n2026-05-18 16:07:03,1\n",
+             "time,a\n2026-05-18 16:07:03 CEST,1\n",
+             "# Time zone: America/New_York\ntime,a\n2026-05-18 10:07:03,1\n",
+             "time,tz,a\n2026-05-18 23:07:03,+09:00,1\n",
+             "Dstat 0.8.0 CSV output\nCmdline:,dstat,Date:,18 May 2026 16:07:02 CEST\ntime,a\n18-05 16:07:03,1\n",
+         }) {
+        const Converted read(text, {}, "");
+        EXPECT_EQ(read.start, afternoon) << text << read.error;
+        EXPECT_THAT(read.notices, testing::Not(testing::HasSubstr("local time"))) << text;
+    }
+    EXPECT_THAT(Converted("time [CST],a\n2026-05-18 14:07:03,1\n", {}, "").notices, testing::HasSubstr("'CST'"));
+}
+
+TEST(CsvTimes, AStrayTimeIsCountedAndDoesNotStretchTheAxis) {
+    for (const char* stray : {"0", "1970-01-01 00:00:00", "0001-01-01 00:00:00", "2099-12-31 00:00:00", "1000000000"}) {
+        for (const char* unit : {"", "s"}) {
+            const Converted read = with_times({stray, "1779113223", "1779113224"}, {.time_unit = unit});
+            EXPECT_EQ(read.start, afternoon) << stray << read.error;
+            EXPECT_EQ(read.lines, (Lines{"log/metrics a[] 0=1", "log/metrics a[] 1=1"})) << stray;
+            EXPECT_THAT(read.warnings, testing::HasSubstr("skipped: 1")) << stray;
+        }
+    }
+    EXPECT_THAT(with_times({"1", "2", "1779113223", "1779113224"}, {.time_unit = "s"}).error,
+                testing::HasSubstr("line 4: the time '1779113223' has a date"));
+}
+
 TEST(CsvTimes, ALaterRowSettlesDayAndMonth) {
     EXPECT_EQ(with_times({"05/12/2026 14:07:03", "05/13/2026 00:00:00"}).start, afternoon - 144 * one_hour);
     EXPECT_EQ(with_times({"12/05/2026 14:07:03", "13/05/2026 00:00:00"}).start, afternoon - 144 * one_hour);

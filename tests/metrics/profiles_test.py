@@ -56,13 +56,41 @@ class Profiles(unittest.TestCase):
                  ("--metrics", self.write_node_file(node, task))]
         done = froom("merge", self.write_run(["n1", "n2"]), "--origin", f"run={START}", *files, "-o", self.out, ranks=2)
         self.assertIn("columns that hold no numbers", done.stderr)
-        self.assertEqual([value[1:] for value in metric_values(self.out) if value.host == "n2"], [
+        self.assertEqual([value[1:8] for value in metric_values(self.out) if value.host == "n2"], [
             ("Rank 1", "step 0 task 1", "RSS", "KiB", "ABSOLUTE_POINT", 1, 101),
             ("Rank 1", "step 0 task 1", "CPUTime", "s", "ACCUMULATED_LAST", 1, 0.5),
             ("7_0_n2: n2 metrics", "step 0 Energy", "NodePower", "W", "ABSOLUTE_POINT", 2, 300),
             ("7_0_n2: n2 metrics", "step 0 Energy", "Drift", "", "ABSOLUTE_POINT", 2, -4),
             ("Rank 1", "step 0 task 1", "RSS", "KiB", "ABSOLUTE_POINT", 3, 200),
             ("Rank 1", "step 0 task 1", "CPUTime", "s", "ACCUMULATED_LAST", 3, 0.25)])
+
+    def test_a_special_step_is_known_by_its_number_and_is_no_rank(self):
+        step = self.write_node_file("n1", 0)
+        extern = step.with_name("7_4294967292_n1.h5")
+        extern.write_bytes(step.read_bytes())
+        froom("merge", self.write_run(["n1"]), "--origin", f"run={START}", "--metrics", step, "--metrics", extern,
+              "-o", self.out)
+        self.assertEqual({value[1:3] for value in metric_values(self.out) if value.name == "RSS"},
+                         {("Rank 0", "step 0 task 0"), ("7_4294967292_n1: n1 metrics", "step extern task 0")})
+
+    def convert_table(self, name, rows, *flags, **columns):
+        with h5py.File(self.folder / "job.h5", "w") as file:
+            file[f"n1/{name}"] = table([(at, START + at, *row) for at, row in enumerate(rows)], **columns)
+        done = froom("merge", self.folder / "job.h5", "-o", self.out, "--force", *flags)
+        return done.stderr, metric_values(self.out)
+
+    def test_file_system_columns_that_never_fall_may_be_totals(self):
+        for sizes, flags, warns, mode in [([0, 100, 100], [], True, "LAST"), ([0, 100, 0], [], False, "LAST"),
+                                          ([0, 0, 0], [], False, "LAST"),
+                                          ([0, 100, 100], ["--filesystem-totals"], False, "START")]:
+            messages, values = self.convert_table("Filesystem", [(size,) for size in sizes], *flags, ReadMB="<f8")
+            self.assertEqual(("--filesystem-totals" in messages, values[0].mode), (warns, "ACCUMULATED_" + mode))
+
+    def test_both_network_plugins_give_packets_and_mebibytes(self):
+        for plugin, row in [("ofed", (2048, 3.0)), ("sysfs", (3 * 2**20, 2048 / 2**16))]:
+            messages, values = self.convert_table("Network", [row], PacketsIn="<u8", InMB="<f8")
+            self.assertEqual([(value.name, value.value) for value in values], [("PacketsIn", 2048), ("InMB", 3)])
+            self.assertEqual("sysfs" in messages, plugin == "sysfs")
 
     def test_a_compressed_profile_converts_alone(self):
         path = self.write_node_file("n1", 0)

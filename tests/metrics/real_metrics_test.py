@@ -70,6 +70,12 @@ class RealMetrics(unittest.TestCase):
                     if isinstance(item, h5py.Dataset) else None)
             self.assertEqual(sorted((value.name, value.value) for value in self.merge(path)), sorted(expected))
 
+    def test_monitoring_data_keeps_every_series_and_value(self):
+        for name, series, count in [("clustercockpit-fritz", 529, 2645), ("prometheus-up.json", 9, 6839)]:
+            values = self.merge(DATA / "monitoring" / name, "--strict")
+            self.assertEqual((len({(one.host, one.location, one.name) for one in values}), len(values)),
+                             (series, count))
+
     def test_the_step_in_memory_stands_where_the_program_made_it(self):
         node_files = [word for path in sorted(JOB.glob("nodes/*.h5")) for word in ("--metrics", path)]
         for files in [["--metrics", JOB / "job_25.h5"], node_files]:

@@ -5,6 +5,7 @@
 #include "model/error.hpp"
 #include "model/time_text.hpp"
 #include "parallel/balance.hpp"
+#include "sources/metrics/metric_source.hpp"
 #include "sources/metrics/placement.hpp"
 #include "sources/metrics/rank_matching.hpp"
 #include "sources/metrics/readers.hpp"
@@ -82,6 +83,10 @@ std::vector<MetricFile> read_own_files(Context context, const Job& job, const st
     std::vector<std::uint64_t> sizes;
     for (std::size_t index = 0; world.is_root() && index < job.metrics.size(); ++index) {
         const std::string& path = job.metrics[index].path;
+        if (sources::is_metric_folder(path)) {
+            sizes.push_back(1);
+            continue;
+        }
         std::error_code unknown;
         if (const auto status = std::filesystem::status(path, unknown); exists(status) && !is_regular_file(status)) {
             fail<UsageError>("--metrics takes a file, but {} is {}.", path,
@@ -227,7 +232,8 @@ std::vector<std::string> metric_labels(const Job& job, const std::vector<std::st
     std::map<std::string, std::size_t> uses;
     std::vector<std::string> labels;
     for (const MetricInput& input : job.metrics) {
-        std::filesystem::path name = std::filesystem::path(input.path).filename();
+        std::filesystem::path name =
+            std::filesystem::path(input.path.substr(0, input.path.find_last_not_of('/') + 1)).filename();
         name = name.extension() == ".gz" || name.extension() == ".zst" ? name.stem() : name;
         const std::string stem = name.stem();
         std::string label = stem;

@@ -69,11 +69,50 @@ public:
     /// Takes the comma after an element, unless `closer` follows.
     void end_element(char closer);
     void expect_end();
+
+    // For objects and arrays of any size. `visit` must take the value from this stream.
+    char peek() {
+        return record([](Cursor& cursor) { return cursor.peek(); });
+    }
+    /// Takes the next value, and gives its Token's text.
+    std::string text() {
+        return record([](Cursor& cursor) { return std::string(cursor.value().text); });
+    }
+    template <class Visit>
+    void members(Visit&& visit) {
+        for (expect('{', "an object"); !take('}'); end_element('}')) {
+            visit(record([](Cursor& cursor) { return std::string(cursor.key()); }));
+        }
+    }
+    template <class Visit>
+    void elements(Visit&& visit) {
+        for (expect('[', "an array"); !take(']'); end_element(']')) {
+            visit();
+        }
+    }
+    /// Calls `use(record(read))` for each element of an array.
+    template <class Read, class Use>
+    void records(Read&& read, Use&& use) {
+        for (expect('[', "an array"); !take(']');) {
+            use(record([&](Cursor& cursor) {
+                auto element = read(cursor);
+                cursor.end_element(']');
+                return element;
+            }));
+        }
+    }
+
     /// After BadSyntax: moves on to the next of these characters from which `fits(cursor)` reads without a fault and
     /// returns true. False if there is none, or if so many come close that the search would not be linear.
     bool skip_to(std::string_view characters, const std::function<bool(Cursor&)>& fits);
 
 private:
+    void expect(char wanted, const char* description) {
+        record([&](Cursor& cursor) {
+            cursor.expect(wanted, description);
+            return true;
+        });
+    }
     /// False at the end of the file.
     bool widen();
     bool fits_here(const std::function<bool(Cursor&)>& fits);

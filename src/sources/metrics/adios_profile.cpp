@@ -80,9 +80,10 @@ bool is_adios_profile(std::string_view head) {
 }
 
 Recording read_adios_profile(const Request& request, const std::string& host, Pass& pass) {
-    Recorder recorder(request.path);
+    Recorder recorder(request);
     TimeReader times(request, {});
-    try {
+    bool dated = false;
+    salvaging(request, pass.findings, [&] {
         json::Stream stream(request.path, pass);
         stream.take('[');
         for (std::uint64_t position = 1; !stream.take(']'); ++position) {
@@ -95,7 +96,8 @@ Recording read_adios_profile(const Request& request, const std::string& host, Pa
                 recorder.series({host, fmt::format("ADIOS2 rank {}", rank), rank, "ADIOS2 " + request.label});
             // The array opens on a line of its own, and each entry takes one more.
             const auto start = times.read(entry.start, {}, position + 1);
-            if (!start && times.timing() == Timing::dated) {
+            dated = dated || start;
+            if (!start && dated) {
                 fail("{}: rank {} has no readable start time, unlike those before it.", request.path, rank);
             }
             for (const auto& [name, value] : entry.totals) {
@@ -107,14 +109,10 @@ Recording read_adios_profile(const Request& request, const std::string& host, Pa
             stream.end_element(']');
         }
         stream.expect_end();
-    } catch (const Damage& damage) {
-        if (!request.salvage) {
-            throw;
-        }
-        pass.findings.note(Severity::loss, request.label, damage.cause());
-    }
+    });
     times.report(pass.findings);
-    Recording recording = std::move(recorder).finish("ADIOS2 profile", times.timing(), pass);
+    Recording recording = std::move(recorder).finish("ADIOS2 profile", pass);
+    recording.catalogue.timing = times.timing(recording.span());
     recording.catalogue.totals = true;
     return recording;
 }

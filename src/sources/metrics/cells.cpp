@@ -176,6 +176,10 @@ bool is_gap(std::string_view cell) {
            lower_case(cell) == "not supported";
 }
 
+bool is_summary(std::string_view cell) {
+    return is_one_of(lower_case(cell), "- * all total _total sum avg average mean overall");
+}
+
 bool is_unit(std::string_view word) {
     const std::string lower = lower_case(word);
     std::string_view base = lower;

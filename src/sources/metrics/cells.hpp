@@ -4,9 +4,16 @@
 
 #include "model/value.hpp"
 
+#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace froom::sources::metrics {
+
+inline constexpr std::size_t most_columns = 100'000;
+
+using Cells = std::vector<std::string_view>;
 
 // Objects, so that the algorithms that take them inline them.
 inline constexpr auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
@@ -30,6 +37,9 @@ std::optional<Number> parse_number(std::string_view cell, char decimal_mark = '.
 /// Whether a cell says that there is no value: empty, "-", "NaN", "[N/A]", "[Not Supported]" and the like.
 bool is_gap(std::string_view cell);
 
+/// Whether a cell in place of a device says that its row sums up all of them: "all", "Total", "-" and the like.
+bool is_summary(std::string_view cell);
+
 /// Whether a word is a common unit.
 bool is_unit(std::string_view word);
 
@@ -38,6 +48,7 @@ struct Heading {
     std::string unit;
     /// From the row above, in a header of two rows.
     std::string group;
+    friend bool operator==(const Heading&, const Heading&) = default;
 };
 
 /// Splits "power.draw [W]" or "Power (W)".

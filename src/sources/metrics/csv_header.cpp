@@ -20,7 +20,7 @@ bool is_time_name(std::string_view cell) {
         name.resize(name.size() - last_word(name).size());
     }
     return is_one_of(name_key(name), "time timestamp date datetime epoch epochtime unixtime unixtimestamp utc timeutc "
-                                     "timestamputc localtime ts t elapsed elapsedtime seconds");
+                                     "timestamputc localtime ts t elapsed elapsedtime seconds timeofdayseconds");
 }
 
 std::string_view cell_at(const KeptRow& row, std::size_t column) {
@@ -47,7 +47,8 @@ bool holds_units(const KeptRow& upper, const KeptRow& lower) {
         if (!cell.empty() && (name.empty() || name == cell)) {
             return false;
         }
-        const bool unit = (is_unit(cell) && cell != "min") || without_brackets(cell) != cell || cell == "-";
+        const bool unit = (is_unit(cell) && cell != "min") || (is_time_name(name) && !zone_named_in(cell).empty()) ||
+                          without_brackets(cell) != cell || cell == "-";
         units += unit ? 1U : 0U;
         others += unit || cell.empty() || is_time_name(name) ? 0U : 1U;
     }
@@ -161,7 +162,14 @@ bool choose_time(Header& header, const Cells& first, const std::string& time_col
             header.time = column;
             header.names_time = chosen || is_time_name(heading.name);
         }
-        date = !date && stamp && !stamp->since_midnight ? column : date;
+        const std::string key = name_key(heading.name);
+        // Only its name tells the date 20260518 from a number.
+        const bool is_date = stamp ? !stamp->since_midnight
+                                   : is_one_of(key, "date day") && parse_stamp(std::string(first[column]) + " 0:00");
+        date = !date && is_date ? column : date;
+        if (is_one_of(key, "timezone tz zone utcoffset") && !zone_named_in(first[column]).empty()) {
+            header.zone = column;
+        }
         clock = !clock && stamp && !stamp->has_date ? column : clock;
     }
     if (date && clock && (header.time == date || header.time == clock)) {

@@ -20,12 +20,15 @@ struct Header {
     std::size_t time = 0;
     /// The time of day, where `time` is only the date.
     std::optional<std::size_t> clock;
+    /// A column that gives the zone of each row's time.
+    std::optional<std::size_t> zone;
     /// The unit of times that are numbers, as for `parse_decimal`, if the header gives it.
     std::optional<int> exponent;
     /// Whether the time column is called so, which makes it certain that the row was a header.
     bool names_time = false;
     /// How many rows of the file it takes.
     std::size_t rows = 0;
+    friend bool operator==(const Header&, const Header&) = default;
 };
 
 /// The number of cells, without empty ones at the end.

@@ -22,7 +22,10 @@ constexpr std::string_view metric_names =
 constexpr std::string_view device_names =
     "index id gpuid gpuindex gpuidx deviceid deviceindex device dev uuid gpuuuid pcibusid busid serial cpuid coreid "
     "socketid iface interface rank localrank pid name gpuname devicename processname";
-constexpr std::string_view device_or_load_names = "cpu gpu core socket disk card fan port sensor thread task process";
+constexpr std::string_view device_or_load_names =
+    "cpu gpu core socket package die node hwthread disk card fan port sensor thread task process";
+/// What a row of units has under a column that is not measured.
+constexpr std::string_view units_of_devices = "idx index id name";
 constexpr std::string_view sadf_device_names =
     "cpu intr tty dev iface fan temp in device bat bus idvendor idprod manufact product filesystem mountpoint fchost";
 
@@ -66,6 +69,7 @@ public:
         : header_(header), sample_(sample), dialect_(dialect), used_(header.columns.size()), keys_(sample.size()) {
         used_[header.time] = true;
         used_[header.clock.value_or(header.time)] = true;
+        used_[header.zone.value_or(header.time)] = true;
         for (std::size_t row = 0; row < sample.size(); ++row) {
             keys_[row] = std::to_string(sample[row].time);
         }
@@ -73,7 +77,9 @@ public:
 
     TableLayout choose() && {
         layout_.host = first_named(host_names);
-        if (layout_.host && content_of(*layout_.host).fractions) {
+        // Nodes that have numbers and a summary are the NUMA nodes of one host.
+        if (const Content host = layout_.host ? content_of(*layout_.host) : Content();
+            host.fractions || (host.dash && host.whole_numbers && !host.text)) {
             layout_.host.reset();
         }
         use_as_key(layout_.host);
@@ -93,6 +99,9 @@ private:
         bool text = false;
         bool whole_numbers = false;
         bool fractions = false;
+        /// A word for all devices, which is no `text`; and "-", which may also be a gap.
+        bool summary = false;
+        bool dash = false;
     };
 
     [[nodiscard]] const std::string& cell(std::size_t row, std::size_t column) const {
@@ -101,11 +110,14 @@ private:
     [[nodiscard]] std::string key_of(std::size_t column) const { return name_key(header_.columns[column].name); }
 
     [[nodiscard]] Content content_of(std::size_t column) const {
-        Content content{.fractions = !header_.columns[column].unit.empty()};
+        const std::string unit = lower_case(header_.columns[column].unit);
+        Content content{.fractions = !unit.empty() && unit != "#" && !is_one_of(unit, units_of_devices)};
         for (std::size_t row = 0; row < sample_.size(); ++row) {
             if (parse_number(cell(row, column))) {
                 const bool whole = cell(row, column).find_first_not_of("-0123456789") == std::string::npos;
                 (whole ? content.whole_numbers : content.fractions) = true;
+            } else if (is_summary(cell(row, column))) {
+                (cell(row, column) == "-" ? content.dash : content.summary) = true;
             } else {
                 content.text = content.text || !is_gap(cell(row, column));
             }
@@ -139,7 +151,7 @@ private:
     void choose_long_form() {
         const auto value = first_named(value_names);
         const auto name = first_named(metric_names);
-        if (value && name && content_of(*name).text) {
+        if (value && name && (content_of(*name).text || content_of(*name).summary)) {
             layout_.long_form = {*name, *value, first_named("unit units")};
             used_[*value] = true;
             use_as_key(name);
@@ -149,7 +161,8 @@ private:
 
     void add_part(std::size_t column) {
         const std::string& name = header_.columns[column].name;
-        layout_.parts.push_back({column, name.empty() || key_of(column).ends_with("name") ? "" : name + " "});
+        layout_.parts.push_back({column, name.empty() || key_of(column).ends_with("name") ? "" : name + " ",
+                                 is_one_of(key_of(column), device_or_load_names)});
         use_as_key(column);
     }
 
@@ -179,46 +192,78 @@ private:
         return cells.size();
     }
 
-    /// A column that never repeats over some time numbers the rows. The devices of one round are sampled at once.
-    [[nodiscard]] bool numbers_rows(std::size_t column) const {
-        constexpr Ticks one_round = nanoseconds_per_second / 2;
+    /// The time that the first rows take.
+    [[nodiscard]] Ticks time_of_first(std::size_t rows) const {
         Span span;
-        for (const TimedRow& row : sample_) {
-            span.include(row.time);
+        for (std::size_t row = 0; row < rows; ++row) {
+            span.include(sample_[row].time);
         }
+        return span.length();
+    }
+
+    /// The devices of one round are sampled nearly at once.
+    [[nodiscard]] bool is_one_round() const { return time_of_first(sample_.size()) <= nanoseconds_per_second / 2; }
+
+    /// A column that never repeats over some time numbers the rows.
+    [[nodiscard]] bool numbers_rows(std::size_t column) const {
         return is_one_of(key_of(column), "index id") && distinct_cells(column) == sample_.size() &&
-               (span.length() > one_round || sample_.size() > 64);
+               (!is_one_round() || sample_.size() > 64);
     }
 
     [[nodiscard]] bool is_named_device(std::size_t column) const {
         const std::string key = key_of(column);
-        if (is_one_of(key, device_names)) {
+        if (is_one_of(lower_case(header_.columns[column].unit), units_of_devices)) {
+            return true;
+        }
+        // In vmstat, "id" is the idle time.
+        if (is_one_of(key, device_names) && !(key == "id" && first_named("sy"))) {
             const Content content = content_of(column);
             return (content.text || !content.fractions) && !numbers_rows(column);
         }
         if (is_one_of(key, device_or_load_names)) {
             const Content content = content_of(column);
-            return content.text && !content.whole_numbers && !content.fractions;
+            const bool lone_round = content.dash && content.whole_numbers && cell(0, column) == "-" && is_one_round();
+            return !content.fractions && (content.summary || lone_round || (content.text && !content.whole_numbers));
         }
         return false;
     }
 
-    /// Whether the cells go round the same few values, which as numbers count from 0.
+    /// The least number of rows after which the cells repeat, by the prefix function.
+    [[nodiscard]] std::size_t period_of(std::size_t column) const {
+        std::vector<std::size_t> border(sample_.size());
+        for (std::size_t row = 1; row < sample_.size(); ++row) {
+            std::size_t length = border[row - 1];
+            while (length != 0 && cell(row, column) != cell(length, column)) {
+                length = border[length - 1];
+            }
+            border[row] = length + (cell(row, column) == cell(length, column) ? 1 : 0);
+        }
+        return sample_.size() - border.back();
+    }
+
+    /// Whether the cells go round. A load may do so too, so the rounds must stand apart in time, or else name each
+    /// device once, and as numbers count from 0.
     [[nodiscard]] bool cycles(std::size_t column, bool numbers) const {
-        const std::size_t period = distinct_cells(column);
-        for (std::size_t row = 0; row < sample_.size(); ++row) {
-            if (cell(row, column) != (numbers ? std::to_string(row % period) : cell(row % period, column))) {
+        const std::size_t period = period_of(column);
+        if (period < 2 || period == sample_.size()) {
+            return false;
+        }
+        if (time_of_first(period) < time_of_first(period + 1) / 4) {
+            return true;
+        }
+        for (std::size_t row = 0, next = 0; numbers && row < period; ++row) {
+            if (!is_summary(cell(row, column)) && cell(row, column) != std::to_string(next++)) {
                 return false;
             }
         }
-        return period >= 2 && sample_.size() >= 2 * period;
+        return period == distinct_cells(column) && sample_.size() >= 2 * period;
     }
 
     /// Whether the column says which of several rows of one time is meant.
     [[nodiscard]] bool tells_rows_apart(std::size_t column) const {
         const Content content = content_of(column);
         const bool device_numbers = content.whole_numbers && is_one_of(key_of(column), device_or_load_names);
-        const bool only_text = content.text && !content.whole_numbers;
+        const bool only_text = (content.text || content.summary) && !content.whole_numbers;
         if (content.fractions || !(device_numbers || only_text) || parse_stamp(cell(0, column))) {
             return false;
         }

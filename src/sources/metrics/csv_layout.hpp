@@ -18,6 +18,8 @@ struct TableLayout {
     struct Part {
         std::size_t column;
         std::string prefix;
+        /// Whether "-" stands for all devices, and not for none.
+        bool dash_is_all = false;
     };
     /// In the long form, each row names its metric.
     struct LongForm {

@@ -48,7 +48,8 @@ std::pair<std::size_t, std::size_t> rows_cut_by(char separator, std::string_view
     return rows;
 }
 
-char choose_separator(std::string_view text) {
+/// Also says whether it cuts any row into numbers and times.
+std::pair<char, bool> choose_separator(std::string_view text) {
     // Commas come last, as they also stand within numbers.
     char best = ',';
     std::pair<std::size_t, std::size_t> most;
@@ -59,7 +60,7 @@ char choose_separator(std::string_view text) {
             best = separator;
         }
     }
-    return best;
+    return {best, most.first != 0};
 }
 
 } // namespace
@@ -118,7 +119,10 @@ CsvRows::CsvRows(const Request& request, std::function<void(std::uint64_t)> adva
     } else {
         // Some rows of even the widest table.
         const std::size_t width = std::min(waiting().find_first_of("\r\n"), longest_row);
-        separator_ = choose_separator(waiting().substr(0, waiting().find_first_of("\r\n", first_look + 8 * width)));
+        const std::string_view head = waiting().substr(0, waiting().find_first_of("\r\n", first_look + 8 * width));
+        const auto [separator, cuts] = choose_separator(head);
+        aligned_ = cuts ? std::nullopt : AlignedColumns::of(head);
+        separator_ = aligned_ ? ' ' : separator;
     }
 }
 
@@ -175,12 +179,23 @@ void CsvRows::unquote(std::string_view& cell) {
     cell = without_padding({begin, end});
 }
 
+std::size_t CsvRows::split(Cells& cells) {
+    if (!aligned_) {
+        return split_row(waiting(), separator_, cells);
+    }
+    const std::string_view line = waiting().substr(0, waiting().find_first_of("\r\n"));
+    if (ended_ || line.size() < waiting().size()) {
+        aligned_->split(line, cells);
+    }
+    return line.size();
+}
+
 bool CsvRows::next(Cells& cells) {
-    std::size_t end = split_row(waiting(), separator_, cells);
+    std::size_t end = split(cells);
     // One byte beyond the line end shows whether it is CRLF.
     while (!ended_ && (end == nowhere || end + 1 >= waiting().size()) && waiting().size() <= longest_row + 1) {
         fill(2 * waiting().size() + first_look);
-        end = split_row(waiting(), separator_, cells);
+        end = split(cells);
     }
     line_ = next_line_++;
     unfinished_ = end >= waiting().size();

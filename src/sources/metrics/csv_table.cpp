@@ -43,7 +43,7 @@ char DecimalMark::for_second_reading(const std::string& path, char separator) co
 }
 
 CsvTable::CsvTable(CsvFile& file, Header header, Dialect dialect)
-    : file_(file), header_(std::move(header)), dialect_(dialect), host_(file.host) {
+    : file_(file), header_(std::move(header)), dialect_(dialect), host_(file.host), long_text_(file.text["values"]) {
     for (std::size_t column = 0; column < header_.columns.size(); ++column) {
         named_width_ = header_.columns[column].name.empty() ? named_width_ : column + 1;
     }
@@ -52,6 +52,10 @@ CsvTable::CsvTable(CsvFile& file, Header header, Dialect dialect)
 std::optional<Ticks> CsvTable::time_of(const Cells& cells, std::uint64_t line) {
     if (std::max(header_.time, header_.clock.value_or(0)) >= cells.size()) {
         return std::nullopt;
+    }
+    if (header_.zone && *header_.zone < cells.size() && cells[*header_.zone] != zone_cell_) {
+        zone_cell_ = cells[*header_.zone];
+        file_.times.set_zone(zone_named_in(zone_cell_));
     }
     std::string_view time = cells[header_.time];
     if (header_.clock) {
@@ -77,8 +81,10 @@ bool CsvTable::fit(Cells& cells, std::uint64_t line, bool unfinished) {
     if (width_of(cells) > header_.columns.size()) {
         fail("{}, line {}: the row has {} cells, but its header has {}. {}", file_.request.path, line, width_of(cells),
              header_.columns.size(),
-             dialect_ == Dialect::sadf ? "Run sadf -d without -h."
-                                       : "A cell that holds the separator, such as a decimal comma, needs quotes.");
+             dialect_ == Dialect::sadf
+                 ? "Run sadf -d without -h."
+                 : "A cell that holds the separator, such as a decimal comma, needs quotes. If the "
+                   "header is wrong, --columns replaces it.");
     }
     if (cells.size() < named_width_) {
         if (unfinished) {
@@ -114,17 +120,24 @@ bool CsvTable::take(Cells& cells, std::uint64_t line, bool unfinished) {
 void CsvTable::release_sample() {
     layout_ = choose_layout(header_, sample_, dialect_);
     columns_.resize(layout_->measured.size());
+    for (std::size_t at = 0; at < columns_.size(); ++at) {
+        columns_[at].text = &file_.text["cells of " + shown(layout_->measured[at].quantity.name)];
+    }
     for (const auto& [time, row] : std::exchange(sample_, {})) {
         record(time, row.views(), row.line);
     }
 }
 
 Subject CsvTable::subject_of(const Cells& cells) const {
-    const std::string_view host = layout_->host ? cells[*layout_->host] : "";
+    std::string_view host = layout_->host ? cells[*layout_->host] : "";
     std::string part;
-    for (const auto& [column, prefix] : layout_->parts) {
+    if (is_summary(host)) {
+        part = "all hosts";
+        host = "";
+    }
+    for (const auto& [column, prefix, dash_is_all] : layout_->parts) {
         if (!cells[column].empty()) {
-            const bool all = dialect_ == Dialect::sadf && cells[column] == "-1";
+            const bool all = dialect_ == Dialect::sadf ? cells[column] == "-1" : dash_is_all && cells[column] == "-";
             part.append(part.empty() ? "" : ", ").append(prefix).append(all ? "all" : printable(cells[column]));
         }
     }
@@ -134,7 +147,7 @@ Subject CsvTable::subject_of(const Cells& cells) const {
     return {host.empty() ? host_ : printable(host), part};
 }
 
-std::uint32_t CsvTable::series_of(const Cells& cells) {
+std::optional<std::uint32_t> CsvTable::series_of(const Cells& cells, bool may_add) {
     text_ = layout_->host ? cells[*layout_->host] : "";
     for (const TableLayout::Part& part : layout_->parts) {
         (text_ += '\0') += cells[part.column];
@@ -142,41 +155,33 @@ std::uint32_t CsvTable::series_of(const Cells& cells) {
     if (file_.interleave > 1) {
         (text_ += '\0') += std::to_string(rows_ % file_.interleave);
     }
-    const auto [known, added] = series_.try_emplace(text_);
-    if (added) {
-        known->second = file_.recorder.series(subject_of(cells));
+    auto known = series_.find(text_);
+    if (known == series_.end() && may_add) {
+        known = series_.emplace(text_, file_.recorder.series(subject_of(cells))).first;
     }
-    return known->second;
+    return known == series_.end() ? std::nullopt : std::optional(known->second);
 }
 
-std::optional<Number> CsvTable::number_in(std::string_view cell, std::uint64_t line, Skipped& text) {
-    const auto number = parse_number(cell, file_.decimal.assumed());
-    if (number) {
-        file_.decimal.observe(*number, cell, line);
-    } else if (is_gap(cell)) {
-        ++gaps_;
-    } else {
-        text.add(cell, line);
-    }
-    return number;
-}
-
-void CsvTable::add(std::uint32_t quantity, Ticks time, const Cells& cells, Value value) {
+void CsvTable::add(std::uint32_t quantity, Ticks time, const Cells& cells, const std::optional<Number>& number) {
     if (!row_series_) {
-        row_series_ = series_of(cells);
+        row_series_ = series_of(cells, number.has_value());
     }
-    file_.recorder.add(file_.recorder.channel(*row_series_, quantity), time, value);
-    ++file_.values;
+    if (number) {
+        file_.recorder.add(file_.recorder.channel(*row_series_, quantity), time, number->value);
+    } else if (const auto channel = row_series_ ? file_.recorder.find_channel(*row_series_, quantity) : std::nullopt) {
+        file_.recorder.add_gap(*channel, time);
+    }
 }
 
 void CsvTable::record_long_form(Ticks time, const Cells& cells, std::uint64_t line) {
     const TableLayout::LongForm& form = *layout_->long_form;
-    const auto number = number_in(cells[form.value], line, long_text_);
-    if (!number) {
+    const auto number = file_.number_in(cells[form.value], line, long_text_);
+    const std::string_view own_unit = number ? number->unit : "";
+    const std::string_view unit = own_unit.empty() && form.unit ? cells[*form.unit] : own_unit;
+    (text_.assign(cells[form.name]) += '\0') += unit;
+    if (!number && !long_quantities_.contains(text_)) {
         return;
     }
-    const std::string_view unit = number->unit.empty() && form.unit ? cells[*form.unit] : number->unit;
-    (text_.assign(cells[form.name]) += '\0') += unit;
     const auto [known, added] = long_quantities_.try_emplace(text_);
     if (added) {
         const Heading heading = parse_heading(cells[form.name]);
@@ -185,7 +190,7 @@ void CsvTable::record_long_form(Ticks time, const Cells& cells, std::uint64_t li
         known->second = file_.recorder.quantity(
             {heading.name.empty() ? column.name : heading.name, is_gap(unit) ? given : printable(unit)});
     }
-    add(known->second, time, cells, number->value);
+    add(known->second, time, cells, number);
 }
 
 void CsvTable::record(Ticks time, const Cells& cells, std::uint64_t line) {
@@ -199,14 +204,15 @@ void CsvTable::record(Ticks time, const Cells& cells, std::uint64_t line) {
             continue;
         }
         Column& column = columns_[at];
-        if (const auto number = number_in(cells[measured.column], line, column.text)) {
-            if (!column.quantity || number->unit != column.unit) {
-                column.unit = number->unit;
-                Quantity quantity = measured.quantity;
-                quantity.unit = column.unit.empty() ? quantity.unit : column.unit;
-                column.quantity = file_.recorder.quantity(quantity);
-            }
-            add(*column.quantity, time, cells, number->value);
+        const auto number = file_.number_in(cells[measured.column], line, *column.text);
+        if (number && (!column.quantity || number->unit != column.unit)) {
+            column.unit = number->unit;
+            Quantity quantity = measured.quantity;
+            quantity.unit = column.unit.empty() ? quantity.unit : column.unit;
+            column.quantity = file_.recorder.quantity(quantity);
+        }
+        if (column.quantity) {
+            add(*column.quantity, time, cells, number);
         }
     }
     ++rows_;
@@ -218,16 +224,9 @@ void CsvTable::finish() {
     }
     Findings& findings = file_.findings;
     const std::string& label = file_.request.label;
-    for (std::size_t at = 0; at < columns_.size(); ++at) {
-        columns_[at].text.report(
-            findings, label,
-            fmt::format("cells of {} that are no numbers", shown(layout_->measured[at].quantity.name)));
-    }
-    long_text_.report(findings, label, "values that are no numbers");
     cut_rows_.report(findings, label, "rows cut short by the end of the file");
     findings.count(Severity::warning, label, "rows with fewer cells than their header, read from the left",
                    short_rows_);
-    findings.count(Severity::notice, label, "cells without a value, left as gaps", gaps_);
     findings.count(Severity::notice, label, "restart and comment records of sadf, skipped", remarks_);
 }
 

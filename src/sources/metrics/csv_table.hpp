@@ -3,6 +3,8 @@
 #include "sources/metrics/csv_layout.hpp"
 #include "sources/metrics/time_reader.hpp"
 
+#include <map>
+
 namespace froom::sources::metrics {
 
 /// Things of one kind that were left out, and the first of them.
@@ -37,6 +39,20 @@ private:
 
 /// What the tables of one file share.
 struct CsvFile {
+    /// Counts a cell that is none as a gap or in `others`.
+    std::optional<Number> number_in(std::string_view cell, std::uint64_t line, Skipped& others) {
+        auto number = parse_number(cell, decimal.assumed());
+        if (number) {
+            decimal.observe(*number, cell, line);
+            ++values;
+        } else if (is_gap(cell)) {
+            ++gaps;
+        } else {
+            others.add(cell, line);
+        }
+        return number;
+    }
+
     const Request& request;
     Recorder recorder;
     TimeReader times;
@@ -46,6 +62,9 @@ struct CsvFile {
     /// Rows belong to this many devices in turn.
     std::uint64_t interleave = 1;
     std::uint64_t values = 0;
+    std::uint64_t gaps = 0;
+    /// What was no number, by what a warning calls it.
+    std::map<std::string, Skipped> text;
     Findings findings;
 };
 
@@ -59,13 +78,15 @@ public:
     void finish();
 
     [[nodiscard]] const Header& header() const { return header_; }
+    /// Whether a header is only this table's again, as monitors repeat it.
+    [[nodiscard]] bool goes_on_under(const Header& header) const { return header == header_ && host_ == file_.host; }
 
 private:
     struct Column {
         /// The unit of the last cell, and the quantity that goes with it.
         std::string unit;
         std::optional<std::uint32_t> quantity;
-        Skipped text;
+        Skipped* text = nullptr;
     };
 
     std::optional<Ticks> time_of(const Cells& cells, std::uint64_t line);
@@ -74,10 +95,10 @@ private:
     void release_sample();
     void record(Ticks time, const Cells& cells, std::uint64_t line);
     void record_long_form(Ticks time, const Cells& cells, std::uint64_t line);
-    std::optional<Number> number_in(std::string_view cell, std::uint64_t line, Skipped& text);
-    void add(std::uint32_t quantity, Ticks time, const Cells& cells, Value value);
+    /// Without a number, it adds a gap.
+    void add(std::uint32_t quantity, Ticks time, const Cells& cells, const std::optional<Number>& number);
     [[nodiscard]] Subject subject_of(const Cells& cells) const;
-    std::uint32_t series_of(const Cells& cells);
+    std::optional<std::uint32_t> series_of(const Cells& cells, bool may_add);
 
     CsvFile& file_;
     Header header_;
@@ -96,14 +117,14 @@ private:
     std::unordered_map<std::string, std::uint32_t> long_quantities_;
     std::uint64_t rows_ = 0;
     std::optional<std::uint32_t> row_series_;
+    std::string zone_cell_;
     /// Reused, so that a row allocates nothing.
     std::string text_;
 
-    std::uint64_t gaps_ = 0;
     std::uint64_t remarks_ = 0;
     std::uint64_t short_rows_ = 0;
     Skipped cut_rows_;
-    Skipped long_text_;
+    Skipped& long_text_;
 };
 
 } // namespace froom::sources::metrics

@@ -8,7 +8,16 @@ namespace froom::sources {
 namespace metrics {
 
 Recording read_recording(const Request& request, const std::string& host, Pass& pass) {
+    if (is_cluster_cockpit_job(request.path)) {
+        return read_cluster_cockpit(request, host, pass);
+    }
     const std::string head = read_head(request.path);
+    if (is_cluster_cockpit_data(head)) {
+        return read_cluster_cockpit(request, host, pass);
+    }
+    if (is_prometheus_answer(head)) {
+        return read_prometheus(request, host, pass);
+    }
     if (is_hdf5(head)) {
         return read_slurm_profile(request, pass);
     }
@@ -18,11 +27,19 @@ Recording read_recording(const Request& request, const std::string& host, Pass& 
 } // namespace metrics
 
 bool is_certainly_metrics(std::string_view head) {
-    return metrics::is_hdf5(head) || metrics::is_adios_profile(head);
+    return metrics::is_hdf5(head) || metrics::is_adios_profile(head) || metrics::is_cluster_cockpit_data(head) ||
+           metrics::is_prometheus_answer(head);
+}
+
+bool is_metric_folder(const std::string& path) {
+    return metrics::is_cluster_cockpit_job(path);
 }
 
 Trace read_metrics(const Request& request, const std::string& host, Pass& pass) {
-    const metrics::Recording recording = metrics::read_recording(request, host, pass);
+    return metrics::trace_of(metrics::read_recording(request, host, pass), request.label, pass.findings);
+}
+
+Trace metrics::trace_of(const Recording& recording, const std::string& label, Findings& findings) {
     const metrics::Catalogue& catalogue = recording.catalogue;
     const Span span = recording.span();
     Trace trace;
@@ -34,8 +51,8 @@ Trace read_metrics(const Request& request, const std::string& host, Pass& pass) 
     }
     trace.definitions.clock.length = clock(span.last);
 
-    metrics::Placer placer(trace.definitions, pass.findings);
-    const metrics::Placer::File file{catalogue, request.label};
+    metrics::Placer placer(trace.definitions, findings);
+    const metrics::Placer::File file{catalogue, label};
     for (std::size_t series = 0; series < catalogue.series.size(); ++series) {
         trace.streams.push_back(stream_of(recording.samples[series], placer.place(file, series, {}), clock, {}));
     }

@@ -1,6 +1,7 @@
 #include "sources/metrics/placement.hpp"
 
 #include "model/hosts.hpp"
+#include "model/metric_meaning.hpp"
 #include "model/renumbering.hpp"
 #include "model/text.hpp"
 
@@ -13,8 +14,8 @@ namespace {
 
 class SeriesEvents final : public EventSource {
 public:
-    SeriesEvents(Samples samples, Ref<Metric> first_metric, const SampleClock& clock)
-        : samples_(std::move(samples)), first_metric_(first_metric), clock_(clock) {}
+    SeriesEvents(Samples samples, const Placement& placement, const SampleClock& clock)
+        : samples_(std::move(samples)), placement_(placement), clock_(clock) {}
 
     void read(EventSink& sink, Pass& pass) const override {
         constexpr std::uint64_t block_size = 4096;
@@ -26,9 +27,12 @@ public:
             for (const Sample& sample : block) {
                 event.type = EventType::Metric;
                 event.time = clock_(sample.time);
-                event[Field::metric] = first_metric_.id + sample.channel;
+                event[Field::metric] = placement_.first_metric.id + sample.channel;
                 event.values.assign(1, {static_cast<OTF2_Type>(sample.type), sample.bits});
                 event.attributes.clear();
+                if (sample.after_gap != 0) {
+                    event.attributes.push_back({placement_.after_gap, {OTF2_TYPE_UINT8, 1}});
+                }
                 sink.put(event);
             }
             pass.advance(block.size() * sizeof(Sample));
@@ -46,7 +50,7 @@ public:
 
 private:
     Samples samples_;
-    Ref<Metric> first_metric_;
+    Placement placement_;
     SampleClock clock_;
 };
 
@@ -184,6 +188,15 @@ Ref<Metric> Placer::metric_class(const Quantity& quantity) {
     return unique(definitions_.metrics, classes_, metric);
 }
 
+Ref<Attribute> Placer::gap_attribute() {
+    const Attribute mark{text(after_gap_attribute), text("The source lacks values before this one"), OTF2_TYPE_UINT8};
+    auto& attributes = definitions_.attributes;
+    const auto known =
+        std::find_if(attributes.begin(), attributes.end(), [&](const Attribute& row) { return row.name == mark.name; });
+    return known == attributes.end() ? attributes.add(mark)
+                                     : Ref<Attribute>(static_cast<std::size_t>(known - attributes.begin()));
+}
+
 Placement Placer::place(const File& file, std::size_t series, Ref<LocationGroup> process) {
     const Series& placed = file.catalogue.series[series];
     const Subject& subject = placed.subject;
@@ -206,7 +219,8 @@ Placement Placer::place(const File& file, std::size_t series, Ref<LocationGroup>
     for (const std::uint32_t quantity : placed.channels) {
         classes.push_back(metric_class(file.catalogue.quantities[quantity]));
     }
-    const Placement placement{location, Ref<Metric>(definitions_.metrics.size())};
+    const Placement placement{location, Ref<Metric>(definitions_.metrics.size()),
+                              file.catalogue.gaps ? gap_attribute() : Ref<Attribute>()};
     for (const Ref<Metric> of_class : classes) {
         instance.metric_class = of_class;
         definitions_.metrics.add(instance);
@@ -222,7 +236,7 @@ Ticks SampleClock::operator()(Ticks time) const {
 
 Stream stream_of(const Samples& samples, const Placement& placement, const SampleClock& clock, InputIndex input) {
     return {placement.location, input, samples.size() * sizeof(Sample),
-            std::make_shared<SeriesEvents>(samples, placement.first_metric, clock)};
+            std::make_shared<SeriesEvents>(samples, placement, clock)};
 }
 
 } // namespace froom::sources::metrics

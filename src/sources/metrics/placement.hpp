@@ -17,6 +17,9 @@ std::vector<bool> declared_hosts(const Definitions& definitions);
 struct Placement {
     Ref<Location> location;
     Ref<Metric> first_metric;
+    /// Defined if the file has gaps.
+    Ref<Attribute> after_gap;
+    FROOM_FIELDS(location, first_metric, after_gap)
 };
 
 /// Adds series to definitions, which may be empty. Every id that events can name stays as it is.
@@ -43,6 +46,7 @@ private:
     Ref<SystemTreeNode> host(const std::string& name, const std::string& label);
     Ref<LocationGroup> group_on_host(const File& file, const Subject& subject);
     Ref<Metric> metric_class(const Quantity& quantity);
+    Ref<Attribute> gap_attribute();
 
     Definitions& definitions_;
     Findings& findings_;

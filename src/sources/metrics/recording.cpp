@@ -3,7 +3,17 @@
 #include "model/error.hpp"
 #include "model/text.hpp"
 
+#include <algorithm>
+
 namespace froom::sources::metrics {
+namespace {
+
+/// As StrayTimes takes it.
+Nanoseconds before_2116(Ticks time) {
+    return static_cast<Nanoseconds>(std::min(time, Ticks{1} << 62U));
+}
+
+} // namespace
 
 void Samples::read(std::uint64_t from, std::span<Sample> block) const {
     file_->read(offset_ + from * sizeof(Sample), block.data(), block.size_bytes());
@@ -50,7 +60,7 @@ std::uint32_t Recorder::series(const Subject& subject) {
     const std::uint32_t id = series_ids_.find_or_add(digest_of(subject), fresh);
     if (id == fresh) {
         if (fresh == most_series) {
-            fail("{} names more than {} hosts, devices or tasks, which is the limit; split the file.", path_,
+            fail("{} names more than {} hosts, devices or tasks, which is the limit; split the file.", request_.path,
                  grouped(most_series));
         }
         catalogue_.series.push_back({subject});
@@ -68,31 +78,47 @@ std::uint32_t Recorder::quantity(const Quantity& quantity) {
     return id;
 }
 
-Recorder::Channel Recorder::channel(std::uint32_t series, std::uint32_t quantity) {
-    auto& channels = catalogue_.series[series].channels;
-    const auto [found, added] = channel_ids_.try_emplace(std::uint64_t{series} << 32U | quantity, channels.size());
-    if (added) {
-        if (channel_ids_.size() > most_channels) {
-            fail("{} holds more than {} metrics on all its hosts and devices, which is the limit; split the file.",
-                 path_, grouped(most_channels));
+std::optional<Recorder::Channel> Recorder::find_channel(std::uint32_t series, std::uint32_t quantity) {
+    const auto& channels = catalogue_.series[series].channels;
+    std::uint32_t& index = seen_[quantity].likely_index;
+    if (index >= channels.size() || channels[index] != quantity) {
+        const auto found = channel_ids_.find(std::uint64_t{series} << 32U | quantity);
+        if (found == channel_ids_.end()) {
+            return std::nullopt;
         }
-        channels.push_back(quantity);
+        index = found->second;
     }
-    return {series, found->second};
+    return Channel{series, index};
+}
+
+Recorder::Channel Recorder::add_channel(std::uint32_t series, std::uint32_t quantity) {
+    if (channel_ids_.size() == most_channels) {
+        fail("{} holds more than {} metrics on all its hosts and devices, which is the limit; split the file.",
+             request_.path, grouped(most_channels));
+    }
+    auto& channels = catalogue_.series[series].channels;
+    const Channel channel{series, static_cast<std::uint32_t>(channels.size())};
+    channel_ids_.emplace(std::uint64_t{series} << 32U | quantity, channel.index);
+    channels.push_back(quantity);
+    return channel;
 }
 
 void Recorder::add(Channel channel, Ticks time, Value value) {
     constexpr std::uint64_t exact_in_double = std::uint64_t{1} << 53U;
-    Series& series = catalogue_.series[channel.series];
-    ++series.samples;
-    series.life.include(time);
-    Seen& seen = seen_[series.channels[channel.index]];
+    if (std::exchange(last_time_, time) != time) {
+        times_.add(before_2116(time));
+    }
+    Seen& seen = seen_[catalogue_.series[channel.series].channels[channel.index]];
     if (value.type != OTF2_TYPE_UINT64) {
         seen.only_unsigned = false;
     } else if (value.bits > exact_in_double) {
         ++seen.beyond_double;
     }
-    entries_.add({{time, value.bits, channel.index, value.type}, added_++, channel.series});
+    entries_.add({time, value.bits, added_++, channel.series, channel.index << type_bits | value.type});
+}
+
+void Recorder::add_gap(Channel channel, Ticks time) {
+    entries_.add({time, 0, added_++, channel.series, channel.index << type_bits | OTF2_TYPE_NONE});
 }
 
 std::uint64_t Recorder::settle_types() {
@@ -107,7 +133,7 @@ std::uint64_t Recorder::settle_types() {
     return rounded;
 }
 
-Recording Recorder::finish(std::string creator, Timing timing, Pass& pass) && {
+Recording Recorder::finish(std::string creator, Pass& pass) && {
     constexpr std::size_t block_size = 16384;
     Recording result;
     result.rounded = settle_types();
@@ -119,15 +145,36 @@ Recording Recorder::finish(std::string creator, Timing timing, Pass& pass) && {
         block.clear();
         pass.advance(0);
     };
-    for (const Series& series : catalogue_.series) {
-        std::vector<Ticks> latest(series.channels.size(), undefined64);
-        for (std::uint64_t done = 0; done < series.samples; ++done) {
-            Sample sample = entries_.next().value().sample;
-            result.repeats += std::exchange(latest[sample.channel], sample.time) == sample.time ? 1U : 0U;
+    const StrayTimes::Group core = times_.core();
+    std::uint64_t strays = 0;
+    std::optional<Entry> entry = entries_.next();
+    for (std::uint32_t id = 0; id < catalogue_.series.size(); ++id) {
+        Series& series = catalogue_.series[id];
+        // For each channel, the time of its last value, and that of the first gap after it.
+        std::vector<std::pair<Ticks, Ticks>> states(series.channels.size(), {undefined64, undefined64});
+        for (; entry && entry->series == id; entry = entries_.next()) {
+            Sample sample{entry->time, entry->bits, entry->channel_and_type >> type_bits,
+                          static_cast<OTF2_Type>(entry->channel_and_type)};
+            auto& [latest, gap] = states[sample.channel];
+            if (sample.type == OTF2_TYPE_NONE) {
+                gap = latest < sample.time ? std::min(gap, sample.time) : gap;
+                continue;
+            }
+            if (const Nanoseconds time = before_2116(sample.time); time < core.first || time > core.last) {
+                ++strays;
+                continue;
+            }
+            if (std::exchange(gap, undefined64) < sample.time) {
+                sample.after_gap = 1;
+                catalogue_.gaps = true;
+            }
+            result.repeats += std::exchange(latest, sample.time) == sample.time ? 1U : 0U;
             if (sample.type != catalogue_.quantities[series.channels[sample.channel]].type) {
                 sample.bits = Value::of(static_cast<double>(sample.bits)).bits;
                 sample.type = OTF2_TYPE_DOUBLE;
             }
+            ++series.samples;
+            series.life.include(sample.time);
             block.push_back(sample);
             if (block.size() == block_size) {
                 flush();
@@ -137,8 +184,9 @@ Recording Recorder::finish(std::string creator, Timing timing, Pass& pass) && {
         offset += series.samples * sizeof(Sample);
     }
     flush();
+    pass.findings.count(Severity::warning, request_.label, "values with a stray time, far from all others, skipped",
+                        strays);
     catalogue_.creator = std::move(creator);
-    catalogue_.timing = timing;
     result.catalogue = std::move(catalogue_);
     return result;
 }

@@ -6,6 +6,8 @@
 #include "io/external_sort.hpp"
 #include "model/definitions.hpp"
 #include "model/stream.hpp"
+#include "sources/source.hpp"
+#include "sources/stray_times.hpp"
 
 #include <unordered_map>
 
@@ -57,16 +59,20 @@ struct Catalogue {
     Timing timing = Timing::dated;
     /// The values sum up a whole run, and their time is only its start.
     bool totals = false;
+    /// Whether any sample follows a gap.
+    bool gaps = false;
     std::vector<Quantity> quantities;
     std::vector<Series> series;
-    FROOM_FIELDS(creator, timing, totals, quantities, series)
+    FROOM_FIELDS(creator, timing, totals, gaps, quantities, series)
 };
 
 struct Sample {
     Ticks time = 0;
     std::uint64_t bits = 0;
     std::uint32_t channel = 0;
-    std::uint32_t type = OTF2_TYPE_NONE;
+    std::uint16_t type = OTF2_TYPE_NONE;
+    /// 1 if the file lacks values between the one before it in its channel and this.
+    std::uint16_t after_gap = 0;
 };
 
 /// The samples of one series, by time.
@@ -113,40 +119,56 @@ public:
         std::uint32_t index = 0;
     };
 
-    /// `path` is for messages.
-    explicit Recorder(std::string path) : path_(std::move(path)) {}
+    explicit Recorder(const Request& request) : request_(request) {}
 
     // Each returns the same id for the same arguments.
     std::uint32_t series(const Subject& subject);
     std::uint32_t quantity(const Quantity& quantity);
-    Channel channel(std::uint32_t series, std::uint32_t quantity);
+    Channel channel(std::uint32_t series, std::uint32_t quantity) {
+        const auto known = find_channel(series, quantity);
+        return known ? *known : add_channel(series, quantity);
+    }
+    [[nodiscard]] std::optional<Channel> find_channel(std::uint32_t series, std::uint32_t quantity);
 
     /// `value` has its quantity's type, or is a UINT64 for a DOUBLE. Such a quantity becomes UINT64 if all its
     /// values are, and a double would round one.
     void add(Channel channel, Ticks time, Value value);
+    /// Says that the file has no value where it should have one.
+    void add_gap(Channel channel, Ticks time);
     void extend_life(std::uint32_t series, Ticks time) { catalogue_.series[series].life.include(time); }
 
-    Recording finish(std::string creator, Timing timing, Pass& pass) &&;
+    /// The result is dated. Stray times are left out, with a warning.
+    Recording finish(std::string creator, Pass& pass) &&;
 
 private:
+    static constexpr std::uint32_t type_bits = 8;
+
+    /// A gap has no type.
     struct Entry {
-        Sample sample;
+        Ticks time = 0;
+        std::uint64_t bits = 0;
         std::uint64_t order = 0;
         std::uint32_t series = 0;
+        std::uint32_t channel_and_type = 0;
 
+        [[nodiscard]] std::uint16_t bucket() const { return static_cast<std::uint16_t>(std::min(series, 0xFFFFU)); }
         friend bool operator<(const Entry& a, const Entry& b) {
-            return std::tie(a.series, a.sample.time, a.order) < std::tie(b.series, b.sample.time, b.order);
+            return a.series != b.series ? a.series < b.series
+                                        : (a.time != b.time ? a.time < b.time : a.order < b.order);
         }
     };
     struct Seen {
         bool only_unsigned = true;
         std::uint64_t beyond_double = 0;
+        /// The quantity's last channel. In a table it has the same index in every series.
+        std::uint32_t likely_index = 0;
     };
 
+    Channel add_channel(std::uint32_t series, std::uint32_t quantity);
     /// Returns how many values will be rounded.
     std::uint64_t settle_types();
 
-    std::string path_;
+    const Request& request_;
     Catalogue catalogue_;
     std::vector<Seen> seen_; // by quantity
     DigestIndex series_ids_;
@@ -154,6 +176,9 @@ private:
     std::unordered_map<std::uint64_t, std::uint32_t> channel_ids_;
     io::ExternalSort<Entry> entries_;
     std::uint64_t added_ = 0;
+    /// The values of a row count as one time.
+    StrayTimes times_;
+    Ticks last_time_ = undefined64;
 };
 
 } // namespace froom::sources::metrics

@@ -9,7 +9,10 @@
 
 #include <re2/re2.h>
 
+#include <bit>
+#include <cmath>
 #include <filesystem>
+#include <map>
 
 namespace froom::sources::metrics {
 namespace {
@@ -55,10 +58,20 @@ Quantity slurm_quantity(const std::string& name, OTF2_Type type) {
     return {name, known.unit, known.mode, type, known.description};
 }
 
+/// Files may give the special steps by their numbers, which changed with Slurm 20.11.
+std::string name_of_slurm_step(const std::string& step) {
+    static const std::map<std::string, const char*> special{{"4294967290", "interactive"},
+                                                            {"4294967291", "batch"},
+                                                            {"4294967292", "extern"},
+                                                            {"4294967294", "batch"},
+                                                            {"4294967295", "extern"}};
+    return special.contains(step) ? special.at(step) : step;
+}
+
 class ProfileReader {
 public:
     ProfileReader(const Request& request, Pass& pass)
-        : request_(request), pass_(pass), recorder_(request.path), file_(open()) {}
+        : request_(request), pass_(pass), recorder_(request), file_(open()) {}
 
     Recording read() && {
         static const RE2 merged(R"(Steps/([^/]+)/Nodes/([^/]+)(?:/(.+))?)");
@@ -78,7 +91,8 @@ public:
             }
             const Hdf5Id object(checked(H5Oopen(file_, path.c_str(), H5P_DEFAULT)));
             if (H5Iget_type(object) == H5I_DATASET) {
-                read_table(object, subject_of(node, step, table, in_steps || job.empty() ? request_.label : job));
+                const std::string& world = in_steps || job.empty() ? request_.label : job;
+                read_table(object, table, subject_of(node, name_of_slurm_step(step), table, world));
             } else if (table.empty() && (in_steps || H5Aexists(object, "Node Name") > 0)) {
                 nodes.push_back(node);
             }
@@ -87,7 +101,7 @@ public:
             keep_bare_nodes(nodes);
         }
         pass_.advance(io::file_size(request_.path).value_or(0));
-        return std::move(recorder_).finish("Slurm HDF5 profile", Timing::dated, pass_);
+        return std::move(recorder_).finish("Slurm HDF5 profile", pass_);
     }
 
 private:
@@ -215,30 +229,99 @@ private:
         }
     }
 
-    void read_table(hid_t dataset, const Subject& subject) {
+    /// From Slurm 25.11 on, the Lustre plugin writes running totals under the names that it gave to amounts.
+    void warn_if_totals(hid_t dataset, const std::vector<Column>& columns) {
+        std::vector<double> last(columns.size());
+        bool falls = false;
+        std::uint64_t busy_rows = 0;
+        for_each_row(dataset, columns, [&](std::span<const std::uint64_t> row) {
+            bool busy = false;
+            for (std::size_t at = 0; at < row.size(); ++at) {
+                if (!columns[at].name.ends_with("Time")) {
+                    const double value = *Value{columns[at].type, row[at]}.number();
+                    falls = falls || value < std::exchange(last[at], value);
+                    busy = busy || value != 0;
+                }
+            }
+            busy_rows += busy ? 1U : 0U;
+        });
+        if (!falls && busy_rows > 1) {
+            pass_.findings.note(Severity::warning, request_.label,
+                                "no file system column ever falls, so they may be running totals, as Slurm writes from "
+                                "25.11 on. They are read as the amounts of each interval; --filesystem-totals reads "
+                                "them as totals");
+        }
+    }
+
+    /// The sysfs plugin writes bytes as packets, and packets / 2^16 as MiB. That shows as packets of less than a byte,
+    /// which the OFED plugin cannot write. The result has the pairs of columns, packets and MiB, that are so.
+    std::vector<std::pair<std::size_t, std::size_t>> swapped_columns(hid_t dataset,
+                                                                     const std::vector<Column>& columns) {
+        std::vector<std::pair<std::size_t, std::size_t>> pairs;
+        for (const auto& [packets, size] : {std::pair("PacketsIn", "InMB"), std::pair("PacketsOut", "OutMB")}) {
+            const std::size_t count_at = position_of(columns, packets);
+            const std::size_t size_at = position_of(columns, size);
+            if (std::max(count_at, size_at) < columns.size() && columns[count_at].type == OTF2_TYPE_UINT64 &&
+                columns[size_at].type == OTF2_TYPE_DOUBLE) {
+                pairs.emplace_back(count_at, size_at);
+            }
+        }
+        double packets = 0;
+        double bytes = 0;
+        for_each_row(dataset, columns, [&](std::span<const std::uint64_t> row) {
+            for (const auto& [count_at, size_at] : pairs) {
+                packets += static_cast<double>(row[count_at]);
+                bytes += std::ldexp(std::bit_cast<double>(row[size_at]), 20);
+            }
+        });
+        if (!(bytes > 0 && bytes < packets)) {
+            return {};
+        }
+        pass_.findings.note(Severity::notice, request_.label,
+                            "Slurm's sysfs plugin wrote bytes as packets and packets as bytes; they are put right");
+        return pairs;
+    }
+
+    static std::size_t position_of(const std::vector<Column>& columns, std::string_view name) {
+        const auto named = [&](const Column& column) { return column.name == name; };
+        return static_cast<std::size_t>(std::find_if(columns.begin(), columns.end(), named) - columns.begin());
+    }
+
+    void read_table(hid_t dataset, const std::string& table, const Subject& subject) {
         constexpr double latest_second = 7e9;
         const std::vector<Column> columns = numeric_columns(dataset);
-        const auto position = [&](std::string_view name) {
-            const auto named = [&](const Column& column) { return column.name == name; };
-            return static_cast<std::size_t>(std::find_if(columns.begin(), columns.end(), named) - columns.begin());
-        };
-        const std::size_t epoch = position("EpochTime");
-        const std::size_t elapsed = position("ElapsedTime");
+        const std::size_t epoch = position_of(columns, "EpochTime");
+        const std::size_t elapsed = position_of(columns, "ElapsedTime");
         if (epoch == columns.size()) {
             count_skipped("tables without an EpochTime column, skipped", 1);
             return;
         }
         any_table_ = true;
+        const bool totals = table == "Filesystem" && request_.options.filesystem_totals;
+        if (table == "Filesystem" && !totals) {
+            warn_if_totals(dataset, columns);
+        }
+        const auto swapped =
+            table == "Network" ? swapped_columns(dataset, columns) : std::vector<std::pair<std::size_t, std::size_t>>();
         const std::uint32_t series = recorder_.series(subject);
         std::vector<std::pair<std::size_t, Recorder::Channel>> channels;
         for (std::size_t at = 0; at < columns.size(); ++at) {
             if (at != epoch && at != elapsed) {
-                const auto quantity = recorder_.quantity(slurm_quantity(columns[at].name, columns[at].type));
-                channels.emplace_back(at, recorder_.channel(series, quantity));
+                Quantity quantity = slurm_quantity(columns[at].name, columns[at].type);
+                if (totals && quantity.mode == OTF2_METRIC_ACCUMULATED_LAST) {
+                    quantity.mode = OTF2_METRIC_ACCUMULATED_START;
+                    quantity.description = "Running total";
+                }
+                channels.emplace_back(at, recorder_.channel(series, recorder_.quantity(quantity)));
             }
         }
         std::uint64_t timeless = 0;
-        for_each_row(dataset, columns, [&](std::span<const std::uint64_t> row) {
+        for_each_row(dataset, columns, [&](std::span<std::uint64_t> row) {
+            for (const auto& [packets, size] : swapped) {
+                const double count = std::fmin(std::fabs(std::ldexp(std::bit_cast<double>(row[size]), 16)), 0x1p63);
+                row[size] = Value::of(std::ldexp(static_cast<double>(row[packets]), -20)).bits;
+                row[packets] = static_cast<std::uint64_t>(count);
+            }
             const auto time_in = [&](std::size_t at) -> Ticks {
                 const double seconds = at < row.size() ? *Value{columns[at].type, row[at]}.number() : 0;
                 return seconds > 0 && seconds < latest_second

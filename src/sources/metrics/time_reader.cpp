@@ -4,6 +4,8 @@
 #include "model/text.hpp"
 #include "sources/metrics/cells.hpp"
 
+#include <re2/re2.h>
+
 namespace froom::sources::metrics {
 namespace {
 
@@ -60,6 +62,14 @@ std::optional<Ticks> unix_time(std::string_view cell) {
     return std::nullopt;
 }
 
+std::string zone_named_in(std::string_view text) {
+    static const RE2 zone(R"(((?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc|US)/[\w/+-]+|)"
+                          R"((?i:utc|gmt)(?:[+-]\d\d?(?::?\d\d)?)?|\b[A-Z]{2,3}T\b|[+-]\d\d:?\d\d\b))");
+    std::string name;
+    RE2::PartialMatch({text.data(), text.size()}, zone, &name);
+    return name;
+}
+
 TimeReader::TimeReader(const Request& request, std::optional<DateOrder> order)
     : request_(request), exponent_(exponent_of_time_unit(request.options.time_unit)) {
     const SourceOptions& options = request.options;
@@ -96,6 +106,14 @@ void TimeReader::set_start(const Day& day) {
     minute_.reset();
 }
 
+void TimeReader::set_zone(std::string_view zone) {
+    if (zone != stated_zone_) {
+        stated_zone_ = zone;
+        cell_time_.reset();
+        minute_.reset();
+    }
+}
+
 std::optional<Ticks> TimeReader::within_minute(std::string_view cell) const {
     if (!minute_ || !cell.starts_with(minute_->before)) {
         return std::nullopt;
@@ -128,18 +146,32 @@ std::optional<Ticks> TimeReader::read(std::string_view cell, std::optional<int> 
             cell.find(':') == std::string_view::npos ? from_number(exponent ? exponent : exponent_) : std::nullopt;
         if (const auto stamp = cell_time_ ? std::nullopt : parse_stamp(cell_)) {
             cell_time_ = stamp->has_date ? from_stamp(*stamp) : from_time_of_day(*stamp->since_midnight);
-            remember_minute(*cell_time_);
+            if (cell_time_) {
+                remember_minute(*cell_time_);
+            }
         }
     }
     return cell_time_;
 }
 
 void TimeReader::set_timing(Timing timing) {
-    if (timing_.value_or(timing) != timing) {
-        refuse(timing == Timing::dated ? "has a date, but those before it have none; split the file."
-                                       : "has no date, but those before it have one; split the file.");
+    timing_ = timing_.value_or(timing);
+    if (timing_ != timing && mixed_timing_.empty()) {
+        mixed_timing_ =
+            fmt::format("{}, line {}: the time {} has {}; split the file.", request_.path, line_, shown(cell_),
+                        timing == Timing::dated ? "a date, but those before it have none"
+                                                : "no date, but those before it have one");
     }
-    timing_ = timing;
+}
+
+Timing TimeReader::timing(const Span& kept) const {
+    if (mixed_timing_.empty()) {
+        return timing_.value_or(Timing::elapsed);
+    }
+    if (kept.first < start_of_2001 && kept.last >= start_of_2001) {
+        throw Error(mixed_timing_);
+    }
+    return kept.first < start_of_2001 ? Timing::elapsed : Timing::dated;
 }
 
 std::optional<Ticks> TimeReader::from_number(std::optional<int> exponent) {
@@ -147,7 +179,8 @@ std::optional<Ticks> TimeReader::from_number(std::optional<int> exponent) {
         const auto time = unix_time(cell_);
         if (time) {
             set_timing(Timing::dated);
-        } else if (!timing_ && scaled_number(cell_, 0)) {
+        } else if (!timing_ && scaled_number(cell_, 9).value_or(scaled_number(cell_, 0).value_or(0)) > 0) {
+            // 0 and -1 are what a logger writes before it knows the time.
             refuse("is no Unix time. If it counts from the start of the recording, give its unit with --time-unit; "
                    "if it is a spreadsheet's day number, save the column as dates.");
         }
@@ -213,16 +246,26 @@ Day TimeReader::day_of(const Stamp& stamp) {
     return day;
 }
 
-const TimeZone& TimeReader::zone_of(std::string_view written) {
-    if (written_zone_ && written_zone_->first == written) {
-        return written_zone_->second;
-    }
-    if (!written.empty() && (!is_letter(written[0]) || is_one_of(lower_case(written), "z utc gmt"))) {
+const TimeZone* TimeReader::named_zone(std::string_view name) {
+    auto known = zones_.find(name);
+    if (known == zones_.end()) {
+        const bool letters =
+            std::all_of(name.begin(), name.end(), is_letter) && !is_one_of(lower_case(name), "z utc gmt");
+        const std::string meant =
+            !letters ? std::string(name) : (request_.timezone.empty() ? offset_of_zone_letters(name) : "");
         try {
-            return written_zone_.emplace(written, TimeZone(written)).second;
+            known = zones_.emplace(name, meant.empty() ? std::nullopt : std::optional(TimeZone(meant))).first;
         } catch (const UsageError&) {
-            refuse("has no valid offset from UTC.");
+            refuse(fmt::format("is in the zone {}, which is no valid name or offset from UTC.", shown(name)));
         }
+    }
+    return known->second ? &*known->second : nullptr;
+}
+
+const TimeZone& TimeReader::zone_of(std::string_view written) {
+    const std::string_view name = written.empty() ? std::string_view(stated_zone_) : written;
+    if (const TimeZone* zone = name.empty() ? nullptr : named_zone(name)) {
+        return *zone;
     }
     if (!written.empty() && request_.timezone.empty()) {
         refuse("names its zone by letters, which can mean several; give it with --timezone, as in Europe/Berlin.");
@@ -233,9 +276,12 @@ const TimeZone& TimeReader::zone_of(std::string_view written) {
     return *default_zone_;
 }
 
-Ticks TimeReader::from_stamp(const Stamp& stamp) {
-    set_timing(Timing::dated);
+std::optional<Ticks> TimeReader::from_stamp(const Stamp& stamp) {
     const Day day = day_of(stamp);
+    if (day.year < 1970 || day.year > 2200) { // such as the 0001-01-01 of a clock that was never set
+        return std::nullopt;
+    }
+    set_timing(Timing::dated);
     const TimeZone& zone = zone_of(stamp.zone);
     try {
         const Nanoseconds time = zone.to_wall_clock({day.year, day.month, day.day, stamp.since_midnight.value_or(0)});
@@ -262,8 +308,10 @@ std::optional<DateOrder> TimeReader::order_for_second_reading() const {
 
 void TimeReader::report(Findings& findings) const {
     if (default_zone_ && request_.timezone.empty()) {
+        const std::string which =
+            stated_zone_.empty() ? "without a zone" : "in " + shown(stated_zone_) + ", which can mean several zones,";
         findings.note(Severity::notice, request_.label,
-                      fmt::format("times without a zone are read as local time ({}); --timezone names another zone",
+                      fmt::format("times {} are read as local time ({}); --timezone names another zone", which,
                                   default_zone_->name()));
     }
     if (doubt_ && is_open(doubt_->stamp)) {

@@ -6,6 +6,7 @@
 #include "sources/source.hpp"
 
 #include <bitset>
+#include <map>
 
 namespace froom::sources::metrics {
 
@@ -14,6 +15,9 @@ std::optional<int> exponent_of_time_unit(std::string_view unit);
 
 /// The time that a number is, if in some unit from seconds to nanoseconds it lies between 2001 and 2100.
 std::optional<Ticks> unix_time(std::string_view cell);
+
+/// The time zone that a title, a name or a cell holds, such as "UTC+2", "CEST" or "Europe/Berlin"; or nothing.
+std::string zone_named_in(std::string_view text);
 
 /// Turns the times of one file into nanoseconds, and learns the order of its dates from them.
 ///
@@ -30,10 +34,13 @@ public:
 
     /// Says that dates without a year are day first, and near this day.
     void set_start(const Day& day);
+    /// Says which zone the file states for the times that follow, if they have none of their own. It may be empty.
+    void set_zone(std::string_view zone);
 
     /// Nothing if the times were read rightly. Throws if the order is still open.
     [[nodiscard]] std::optional<DateOrder> order_for_second_reading() const;
-    [[nodiscard]] Timing timing() const { return timing_.value_or(Timing::elapsed); }
+    /// Of the times within `kept`, which are all but the strays. Throws if only some of them have a date.
+    [[nodiscard]] Timing timing(const Span& kept) const;
     /// Says what was assumed.
     void report(Findings& findings) const;
 
@@ -55,11 +62,13 @@ private:
 
     [[nodiscard]] std::optional<Ticks> within_minute(std::string_view cell) const;
     void remember_minute(Ticks time);
-    Ticks from_stamp(const Stamp& stamp);
+    std::optional<Ticks> from_stamp(const Stamp& stamp);
     Ticks from_time_of_day(Nanoseconds since_midnight);
     std::optional<Ticks> from_number(std::optional<int> exponent);
     Day day_of(const Stamp& stamp);
     int year_near_last(unsigned month);
+    /// Null for letters that can mean several zones, or that the option explains.
+    const TimeZone* named_zone(std::string_view name);
     const TimeZone& zone_of(std::string_view written);
     [[nodiscard]] DateOrder likeliest() const;
     [[nodiscard]] bool is_open(const Stamp& stamp) const;
@@ -72,10 +81,13 @@ private:
     std::optional<Doubt> doubt_;
     std::optional<Minute> minute_;
     std::optional<Timing> timing_;
+    /// What to say of the first time whose timing differs.
+    std::string mixed_timing_;
     Day last_day_;
     std::optional<Nanoseconds> last_time_of_day_;
     std::optional<TimeZone> default_zone_;
-    std::optional<std::pair<std::string, TimeZone>> written_zone_;
+    std::string stated_zone_;
+    std::map<std::string, std::optional<TimeZone>, std::less<>> zones_;
 
     // The cell being read, for messages, and the one before it, since rows often share a time.
     std::string cell_;
