@@ -117,10 +117,10 @@ private:
             const auto fresh = static_cast<std::uint32_t>(layout_.runs.size());
             const auto [entry, is_new] = of_origin.try_emplace(origins_[id], fresh);
             const Profile* file = profile(id);
-            if (is_new && is_set(indexes[id])) {
+            if (is_set(indexes[id])) {
                 entry->second = of_job.try_emplace({undefined64, indexes[id].bits}, fresh).first->second;
-            } else if (is_new && file != nullptr && file->rank != undefined32 && !is_set(stored_ranks_[id])) {
-                // An archive of version 1 has no runs. There, the n-th files of each rank are taken for one.
+            } else if (is_new && file != nullptr && file->rank != undefined32) {
+                // Files that were read apart have no run in common. The n-th of each rank are taken for one.
                 const std::uint64_t nth = repeats[{file->world_size, file->rank}]++;
                 entry->second = of_job.try_emplace({file->world_size, nth}, fresh).first->second;
             }

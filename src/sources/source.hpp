@@ -2,6 +2,7 @@
 
 #include "froom/source_options.hpp"
 #include "model/trace.hpp"
+#include "sources/run_part.hpp"
 
 namespace froom::sources {
 
@@ -16,6 +17,9 @@ struct Request {
     bool salvage = false;
     /// Whether the reader may run a second thread.
     bool has_spare_core = false;
+    /// Set if the file holds only some ranks of a run. Until that is joined, its streams lack what they share with
+    /// others.
+    std::optional<RunPart>* part = nullptr;
 };
 
 /// Whether a folder is one input, as a rolling Spark log is.

@@ -6,6 +6,7 @@
 #include "otf2/definition_reader.hpp"
 #include "parallel/balance.hpp"
 #include "pipeline/engine/assign.hpp"
+#include "pipeline/engine/join_parts.hpp"
 #include "pipeline/engine/provenance.hpp"
 #include "pipeline/placement/own_files.hpp"
 #include "sources/source.hpp"
@@ -77,6 +78,7 @@ public:
             anchors.push_back(world_.is_root() ? input.anchor : Anchor());
         }
         number_origins(trace.definitions, trace.labels);
+        join_parts(world_, parts_, trace.labels, trace.definitions, unified.translations, session.findings);
         trace.anchor = unify::merge_anchors(anchors);
         trace.definitions.clock = opened.inputs.front().clock;
         if (!opened.matches.empty()) {
@@ -139,7 +141,12 @@ private:
         sources::Request request{located.path, located.label, job_.timezone, job_.sources, job_.salvage};
         request.has_spare_core = has_spare_core_;
         Trace trace;
+        std::optional<sources::RunPart> part;
+        request.part = &part;
         io::read_unchanged(located.path, [&] { trace = sources::read_source(request, pass_); });
+        if (part) {
+            parts_.push_back({input, located.path, std::move(*part)});
+        }
         note_location_ids(trace.definitions, {});
         pin(input, trace.streams);
         add(input, {located, std::nullopt, trace.anchor.creator, trace.anchor}, std::move(trace.definitions), {});
@@ -209,6 +216,7 @@ private:
     std::vector<InputFacts> facts_;
     std::vector<Attachment> attachments_;
     std::vector<Stream> pinned_;
+    std::vector<PartInput> parts_;
 };
 
 /// Nothing if no input is usable. An input that turns out unusable changes the numbers and labels in all the others'

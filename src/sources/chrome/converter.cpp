@@ -174,7 +174,10 @@ void Converter::add_complete(const Record& record, Nanoseconds time) {
     }
     add_arguments(record);
     const logs::TrackId track = threads_.thread_of_slice(record);
-    if (is_kernel(record)) {
+    const bool on_device = is_kernel(record);
+    if (const auto transfer = pytorch_.observe(record, track, time, on_device)) {
+        log_.transfer(track, region_for(record), time, end.value_or(time), on_device, *transfer);
+    } else if (on_device) {
         log_.kernel(track, region_for(record), time, end.value_or(time));
     } else {
         log_.slice(track, region_for(record), time, end.value_or(time));
@@ -314,6 +317,9 @@ void Converter::add_member(std::string_view name, const json::Token& value) {
         }
     };
     find_epoch(name, value);
+    if (name == "distributedInfo") {
+        pytorch_.describe(value);
+    }
     if (name == "viztracer_metadata" || name == "otherData") {
         json::for_each_member(value, find_epoch);
     }
@@ -332,6 +338,7 @@ void Converter::add_member(std::string_view name, const json::Token& value) {
 
 Trace Converter::finish() {
     threads_.finish(host_);
+    pytorch_.finish();
     Trace trace = log_.finish({"Chrome trace JSON"}, epoch_);
     for (const auto& [name, value] : properties_) {
         trace.definitions.location_group_properties.add({Ref<LocationGroup>(0), name, value});

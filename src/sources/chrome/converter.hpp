@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sources/chrome/pytorch.hpp"
 #include "sources/chrome/threads.hpp"
 #include "sources/log/log_builder.hpp"
 
@@ -35,6 +36,7 @@ private:
 
     logs::LogBuilder& log_;
     Threads threads_;
+    Pytorch pytorch_{log_};
     bool skipped_ = false;
     std::optional<Nanoseconds> epoch_;
     Ref<SystemTreeNode> host_;

@@ -12,7 +12,7 @@ enum class Family : std::uint32_t { none };
 
 /// A slice or a single event, on its way to being sorted.
 struct Item {
-    enum class Kind : std::uint8_t { slice, instant, sample, receive, send };
+    enum class Kind : std::uint8_t { slice, instant, sample, other, receive, send };
 
     Nanoseconds time = 0;
     /// Equal to `time`, except in a slice.
@@ -21,17 +21,19 @@ struct Item {
     /// A slice's Note for its end, if that was a record of its own; an instant's string; a message's length.
     std::uint64_t detail = 0;
     TrackId track{};
-    /// The region, parameter, metric or peer.
+    /// The region, parameter, metric or peer, or the type of another event, whose fields are the values of its note.
     std::uint32_t subject = 0;
     /// A message has its tag here.
     Family family{};
     Kind kind{};
     /// A slice that a device runs: a kernel, copy or fill. One is never the callee of another.
     bool is_kernel = false;
+    /// For a slice that is one collective, send or receive, the type of that event. `detail` is then its Note.
+    std::optional<EventType> transfer;
 
     [[nodiscard]] bool lasts() const { return end != time; }
     [[nodiscard]] bool is_message() const { return kind >= Kind::receive; }
-    [[nodiscard]] Note end_note() const { return Note{detail}; }
+    [[nodiscard]] Note end_note() const { return transfer ? Note::none : Note{detail}; }
 
     [[nodiscard]] std::uint16_t bucket() const {
         return static_cast<std::uint16_t>(std::min(static_cast<std::uint32_t>(track), 0xFFFFU));

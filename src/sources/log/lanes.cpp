@@ -10,8 +10,8 @@ bool nests_by_time(const Item& item) {
 
 } // namespace
 
-Lanes::Lanes(Notes& notes, Nanoseconds origin, Nanoseconds rounding)
-    : notes_(notes), origin_(origin), rounding_(rounding), lanes_(1), by_end_{{never, 0}} {}
+Lanes::Lanes(Notes& notes, Nanoseconds origin, Nanoseconds rounding, Ref<Comm> flows)
+    : notes_(notes), origin_(origin), rounding_(rounding), flows_(flows), lanes_(1), by_end_{{never, 0}} {}
 
 template <class Wanted>
 void Lanes::place_waiting(Wanted wanted) {
@@ -131,19 +131,21 @@ void Lanes::leave_ending_now(bool slice_begins) {
     while (by_end_.begin()->first == now_) {
         const std::size_t lane = by_end_.begin()->second;
         const Note end = lanes_[lane].open.back().end_note();
-        place_waiting(
-            [&](const Item& item) { return end != Note::none ? item.note < end : item.is_message() && !slice_begins; });
+        place_waiting([&](const Item& item) {
+            return end != Note::none ? item.note < end : item.kind >= Item::Kind::other && !slice_begins;
+        });
         leave(lane);
     }
 }
 
 void Lanes::place(const Item& item) {
-    constexpr std::uint64_t only_communicator = 0;
     if (item.kind == Item::Kind::slice) {
         fleeting_.push_back(enter(item));
+    } else if (item.kind == Item::Kind::other) {
+        put_other(0, static_cast<EventType>(item.subject), item.time, item.note);
     } else if (item.is_message()) {
         put(0, item.kind == Item::Kind::send ? EventType::MpiSend : EventType::MpiRecv, item.time,
-            {item.subject, only_communicator, static_cast<std::uint32_t>(item.family), item.detail}, item.note);
+            {item.subject, flows_.id, static_cast<std::uint32_t>(item.family), item.detail}, item.note);
     } else {
         const auto family = lane_of_family_.find(item.family);
         const std::size_t lane = family == lane_of_family_.end() ? 0 : family->second;
@@ -183,6 +185,10 @@ std::size_t Lanes::enter(const Item& slice) {
         ++moved_;
     }
     put(lane, EventType::Enter, slice.time, {slice.subject}, slice.note);
+    if (slice.transfer && slice.transfer != EventType::MpiRecv) {
+        put_other(lane, slice.transfer == EventType::MpiSend ? EventType::MpiSend : EventType::MpiCollectiveBegin,
+                  slice.time, Note{slice.detail});
+    }
     const Nanoseconds old_end = lanes_[lane].next_end();
     lanes_[lane].open.push_back(slice);
     lanes_[lane].open_kernels += slice.is_kernel ? 1 : 0;
@@ -192,6 +198,9 @@ std::size_t Lanes::enter(const Item& slice) {
 
 void Lanes::leave(std::size_t lane) {
     const Item slice = lanes_[lane].open.back();
+    if (slice.transfer && slice.transfer != EventType::MpiSend) {
+        put_other(lane, *slice.transfer, slice.end, Note{slice.detail});
+    }
     put(lane, EventType::Leave, slice.end, {slice.subject}, slice.end_note());
     lanes_[lane].open.pop_back();
     lanes_[lane].open_kernels -= slice.is_kernel ? 1 : 0;
@@ -199,6 +208,10 @@ void Lanes::leave(std::size_t lane) {
     if (slice.family != Family::none && lanes_[lane].open.empty()) {
         lane_of_family_.erase(slice.family);
     }
+}
+
+void Lanes::put_other(std::size_t lane, EventType type, Nanoseconds time, Note note) {
+    lanes_[lane].spool->put_other(type, static_cast<Ticks>(time - origin_), notes_.packed(note));
 }
 
 void Lanes::reindex(std::size_t lane, Nanoseconds old_end) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/definition_records.hpp"
 #include "sources/log/item.hpp"
 #include "sources/log/spool.hpp"
 
@@ -38,7 +39,7 @@ private:
 class Lanes {
 public:
     /// `origin` is the time that becomes tick 0. Overlaps up to `rounding` are trimmed.
-    Lanes(Notes& notes, Nanoseconds origin, Nanoseconds rounding);
+    Lanes(Notes& notes, Nanoseconds origin, Nanoseconds rounding, Ref<Comm> flows);
 
     void add(const Item& item);
     std::vector<std::shared_ptr<Spool>> finish();
@@ -70,6 +71,7 @@ private:
     std::size_t lane_for(const Item& item);
     std::size_t enter(const Item& slice);
     void leave(std::size_t lane);
+    void put_other(std::size_t lane, EventType type, Nanoseconds time, Note note);
     void reindex(std::size_t lane, Nanoseconds old_end);
     void put(std::size_t lane, EventType type, Nanoseconds time, std::initializer_list<std::uint64_t> fields,
              Note note);
@@ -77,6 +79,7 @@ private:
     Notes& notes_;
     Nanoseconds origin_;
     Nanoseconds rounding_;
+    Ref<Comm> flows_;
     std::vector<Lane> lanes_;
     /// Each lane, by its `next_end`.
     std::set<std::pair<Nanoseconds, std::size_t>> by_end_;

@@ -60,12 +60,38 @@ void LogBuilder::attribute(Ref<Attribute> attribute, Value value) {
     }
 }
 
-void LogBuilder::add_slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel) {
+Item LogBuilder::new_slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel) {
     reach(start);
     reach(end);
     rounding_.add(start, end);
     stray_times_.add_span(start, end);
-    items_.add({start, end, notes_.seal(track), 0, track, region.id, Family::none, Item::Kind::slice, is_kernel});
+    return {start, end, notes_.seal(track), 0, track, region.id, Family::none, Item::Kind::slice, is_kernel};
+}
+
+Note LogBuilder::seal_fields(TrackId track, std::initializer_list<std::uint64_t> fields) {
+    for (const std::uint64_t field : fields) {
+        value(Value::of(field));
+    }
+    return notes_.seal(track);
+}
+
+void LogBuilder::transfer(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel,
+                          const Transfer& transfer) {
+    const auto& [type, op, comm, process, peer, sent, received, issued] = transfer;
+    const std::uint64_t call =
+        ranks.add({start, end, issued, comm.id - RunPart::first_comm, ranks.enrol(process), peer, type, op});
+    Item slice = new_slice(track, region, start, end, is_kernel);
+    slice.transfer = type;
+    slice.detail = static_cast<std::uint64_t>(
+        type == EventType::MpiCollectiveEnd ? seal_fields(track, {op, comm.id, peer, sent, received, call})
+                                            : seal_fields(track, {peer, comm.id, 0, std::max(sent, received), call}));
+    items_.add(slice);
+}
+
+void LogBuilder::event(TrackId track, Nanoseconds time, EventType type, std::initializer_list<std::uint64_t> fields) {
+    reach(time);
+    items_.add({time, time, seal_fields(track, fields), 0, track, static_cast<std::uint32_t>(type), Family::none,
+                Item::Kind::other});
 }
 
 Item LogBuilder::begin_apart(TrackId track, Ref<Region> region, Nanoseconds start) {
@@ -141,20 +167,25 @@ Trace LogBuilder::finish(const Format& format, std::optional<Nanoseconds> epoch)
         note(Severity::notice, fmt::format("its times begin {} before 0, so all are moved by that much",
                                            format_duration(static_cast<double>(-origin) * 1e-9)));
     }
-    std::vector<TrackId> ranks(outcome.peers.begin(), outcome.peers.end());
-    tree.sort(ranks);
-    lay_out(origin, ranks, format);
+    std::vector<TrackId> peers(outcome.peers.begin(), outcome.peers.end());
+    tree.sort(peers);
+    lay_out(origin, peers, format);
+    ranks.complete_tree();
 
     Trace trace;
-    trace.streams = tree.define(request_.label, ranks, format.flow + "s");
-    catalog.report(pass_.findings, request_.label);
-    trace.definitions = std::move(catalog.definitions);
-    trace.anchor.creator = format.creator;
+    trace.streams = tree.define(request_.label, peers, format.flow + "s");
     Extent extent;
     for (const Stream& stream : trace.streams) {
         extent.include(stream.events->extent(pass_));
     }
+    ranks.define(trace, origin, request_.label);
+    catalog.report(pass_.findings, request_.label);
+    trace.definitions = std::move(catalog.definitions);
+    trace.anchor.creator = format.creator;
     trace.definitions.clock = clock(origin, epoch).covering(extent.span);
+    if (request_.part != nullptr) {
+        *request_.part = ranks.take_part(trace.definitions.clock, origin);
+    }
     return trace;
 }
 
@@ -167,9 +198,9 @@ void LogBuilder::report(const Pairing::Outcome& outcome, const Format& format) {
     count(Severity::notice, format.flow + "s that end before they start", outcome.backward_messages);
 }
 
-void LogBuilder::lay_out(Nanoseconds origin, const std::vector<TrackId>& ranks, const Format& format) {
+void LogBuilder::lay_out(Nanoseconds origin, const std::vector<TrackId>& peers, const Format& format) {
     std::unordered_map<TrackId, std::uint32_t> rank_of;
-    for (const TrackId track : ranks) {
+    for (const TrackId track : peers) {
         rank_of.emplace(track, static_cast<std::uint32_t>(rank_of.size()));
     }
     constexpr std::uint64_t items_between_checks = 1U << 18U;
@@ -178,7 +209,7 @@ void LogBuilder::lay_out(Nanoseconds origin, const std::vector<TrackId>& ranks, 
     std::uint64_t trimmed = 0;
     std::uint64_t strays = 0;
     for (auto item = items_.next(); item;) {
-        Lanes lanes(notes_, origin, rounding_.near(last_));
+        Lanes lanes(notes_, origin, rounding_.near(last_), Ref<Comm>(catalog.definitions.comms.size()));
         const TrackId track = item->track;
         for (; item && item->track == track; item = items_.next()) {
             if (item->is_message()) {

@@ -3,6 +3,7 @@
 #include "model/error.hpp"
 #include "sources/log/lanes.hpp"
 #include "sources/log/pairing.hpp"
+#include "sources/log/ranks.hpp"
 #include "sources/log/tree.hpp"
 #include "sources/source.hpp"
 #include "sources/stray_times.hpp"
@@ -30,7 +31,22 @@ struct Format {
     bool flows_fan_out = true;
 };
 
-/// Makes a trace of the slices, instants, samples and flows of a log, which may come in any order.
+/// A collective, send or receive that spans a slice, on a communicator of `Ranks::shared`.
+struct Transfer {
+    /// MpiCollectiveEnd, MpiSend or MpiRecv.
+    EventType type = EventType::MpiCollectiveEnd;
+    OTF2_CollectiveOp op = OTF2_COLLECTIVE_OP_BARRIER;
+    Ref<Comm> comm;
+    ProcessId process{};
+    /// Or the root.
+    std::uint32_t peer = undefined32;
+    std::uint64_t sent = 0;
+    std::uint64_t received = 0;
+    /// When the host asked for it.
+    Nanoseconds issued = 0;
+};
+
+/// Makes a trace of the slices, instants, samples, messages and flows of a log, which may come in any order.
 ///
 /// Attributes and metric values are given first, and belong to the event that is added next.
 class LogBuilder {
@@ -43,18 +59,38 @@ public:
     void value(Value value) { notes_.add({}, value); }
 
     void slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end) {
-        add_slice(track, region, start, end, false);
+        items_.add(new_slice(track, region, start, end, false));
     }
     /// A slice that a device runs, be it a kernel, copy or fill. It never lies inside another.
     void kernel(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end) {
-        add_slice(track, region, start, end, true);
+        items_.add(new_slice(track, region, start, end, true));
     }
+    /// A slice that also becomes the events of a transfer, if the other ranks' files have its partners.
+    void transfer(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel,
+                  const Transfer& transfer);
     /// A slice that shares its lane with no other. Its attributes are given before `begin_apart`, and then come its
     /// samples, in the family of the slice, and `end_apart`.
     Item begin_apart(TrackId track, Ref<Region> region, Nanoseconds start);
     void end_apart(Item slice, Nanoseconds end);
     void instant(TrackId track, Nanoseconds time, std::string_view kind, std::string_view text);
     void sample(TrackId track, Nanoseconds time, Ref<Metric> metric, Family family = Family::none);
+
+    /// Any other event, with the fields of its row in event_records.hpp. Its communicator is one of `ranks`.
+    void event(TrackId track, Nanoseconds time, EventType type, std::initializer_list<std::uint64_t> fields);
+    void send(TrackId track, Nanoseconds time, Ref<Comm> comm, std::uint32_t peer, std::uint32_t tag,
+              std::uint64_t bytes) {
+        event(track, time, EventType::MpiSend, {peer, comm.id, tag, bytes});
+    }
+    void receive(TrackId track, Nanoseconds time, Ref<Comm> comm, std::uint32_t peer, std::uint32_t tag,
+                 std::uint64_t bytes) {
+        event(track, time, EventType::MpiRecv, {peer, comm.id, tag, bytes});
+    }
+    void collective_begin(TrackId track, Nanoseconds time) { event(track, time, EventType::MpiCollectiveBegin, {}); }
+    void collective_end(TrackId track, Nanoseconds time, Ref<Comm> comm, OTF2_CollectiveOp op, std::uint32_t root,
+                        std::uint64_t sent, std::uint64_t received) {
+        event(track, time, EventType::MpiCollectiveEnd, {op, comm.id, root, sent, received});
+    }
+
     /// Its note is set here.
     void edge(Edge edge);
     /// The key of the slices that nest on a track.
@@ -79,11 +115,13 @@ public:
 
     Catalog catalog;
     Tree tree{catalog};
+    Ranks ranks{catalog, tree};
 
 private:
-    void add_slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel);
+    Item new_slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel);
+    Note seal_fields(TrackId track, std::initializer_list<std::uint64_t> fields);
     void report(const Pairing::Outcome& outcome, const Format& format);
-    void lay_out(Nanoseconds origin, const std::vector<TrackId>& ranks, const Format& format);
+    void lay_out(Nanoseconds origin, const std::vector<TrackId>& peers, const Format& format);
     [[nodiscard]] Clock clock(Nanoseconds origin, std::optional<Nanoseconds> epoch) const;
 
     const Request& request_;

@@ -3,6 +3,17 @@
 #include "sources/log/notes.hpp"
 
 namespace froom::sources::logs {
+namespace {
+
+/// Added to the type of an event whose fields are in its note.
+constexpr unsigned fields_in_note = 0x80;
+
+} // namespace
+
+void Spool::put_other(EventType type, Ticks time, std::string_view note) {
+    has_other_events_ = true;
+    put(static_cast<EventType>(static_cast<unsigned>(type) + fields_in_note), time, {}, note);
+}
 
 void Spool::put(EventType type, Ticks time, std::initializer_list<std::uint64_t> fields, std::string_view note) {
     constexpr std::size_t segment_size = std::size_t{1} << 16U;
@@ -40,10 +51,18 @@ void Spool::read(EventSink& sink, Pass& pass) const {
         bytes.resize(segment->size);
         scratch_->read(segment->offset, bytes.data(), bytes.size());
         for (const char* from = bytes.data(); from != bytes.data() + bytes.size();) {
-            event.type = static_cast<EventType>(*from++);
+            const auto type = static_cast<unsigned char>(*from++);
+            event.type = static_cast<EventType>(type % fields_in_note);
             event.time = time += take_varint(from);
-            std::generate_n(event.fields.begin(), event.spec().count, [&] { return take_varint(from); });
+            const std::uint8_t count = event.spec().count;
+            std::generate_n(event.fields.begin(), type < fields_in_note ? count : 0, [&] { return take_varint(from); });
             Notes::unpack(from, event);
+            if (type >= fields_in_note) {
+                event.values.resize(std::max<std::size_t>(event.values.size(), count));
+                std::transform(event.values.begin(), event.values.begin() + count, event.fields.begin(),
+                               [](const Value& value) { return value.bits; });
+                event.values.erase(event.values.begin(), event.values.begin() + count);
+            }
             sink.put(event);
         }
         pass.advance(bytes.size());

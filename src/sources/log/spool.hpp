@@ -14,6 +14,8 @@ class Spool final : public EventSource {
 public:
     /// `fields` are as in Event's constructor; `note` is packed as by Notes.
     void put(EventType type, Ticks time, std::initializer_list<std::uint64_t> fields, std::string_view note);
+    /// The same, with the fields as the first values of the note.
+    void put_other(EventType type, Ticks time, std::string_view note);
     /// Must come between the last `put` and the first reading.
     void finish();
 
@@ -23,6 +25,7 @@ public:
 
     [[nodiscard]] std::uint64_t events() const { return extent_.events; }
     [[nodiscard]] std::uint64_t bytes() const;
+    [[nodiscard]] bool has_other_events() const { return has_other_events_; }
 
 private:
     /// Whole events.
@@ -37,6 +40,7 @@ private:
     std::vector<Segment> segments_;
     std::string unwritten_;
     Extent extent_;
+    bool has_other_events_ = false;
 };
 
 } // namespace froom::sources::logs

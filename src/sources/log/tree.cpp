@@ -55,8 +55,7 @@ std::vector<bool> Tree::find_devices() const {
     return is_device;
 }
 
-/// Devices come last, after the process that counts as their creator.
-std::vector<TrackId> Tree::ordered_tracks(const std::vector<bool>& is_device) {
+std::vector<TrackId> Tree::used_tracks() {
     std::vector<TrackId> order;
     for (std::size_t id = 0; id < tracks_.size(); ++id) {
         if (!tracks_[id].lanes.empty()) {
@@ -64,6 +63,12 @@ std::vector<TrackId> Tree::ordered_tracks(const std::vector<bool>& is_device) {
         }
     }
     sort(order);
+    return order;
+}
+
+/// Devices come last, after the process that counts as their creator.
+std::vector<TrackId> Tree::ordered_tracks(const std::vector<bool>& is_device) {
+    std::vector<TrackId> order = used_tracks();
     std::stable_partition(order.begin(), order.end(),
                           [&](TrackId id) { return !is_device[static_cast<std::size_t>((*this)[id].process)]; });
     return order;
@@ -83,33 +88,34 @@ std::vector<Stream> Tree::define(const std::string& label, const std::vector<Tra
     const std::vector<bool> is_device = find_devices();
     std::vector<Stream> streams;
     std::vector<Ref<LocationGroup>> groups(processes_.size());
-    std::vector<Ref<Location>> first_lanes(tracks_.size());
     for (const TrackId id : ordered_tracks(is_device)) {
         const auto process = static_cast<std::size_t>((*this)[id].process);
         if (!groups[process].defined()) {
-            groups[process] = define_group(processes_[process], is_device[process], label);
+            const auto driver = static_cast<std::size_t>(processes_[process].driver.value_or((*this)[id].process));
+            groups[process] = define_group(processes_[process], is_device[process], groups[driver], label);
         }
-        first_lanes[static_cast<std::size_t>(id)] = Ref<Location>(streams.size());
+        (*this)[id].location = Ref<Location>(streams.size());
         define_lanes((*this)[id], groups[process], streams);
     }
-    define_recorders(first_lanes);
+    define_recorders();
     if (!ranks.empty()) {
         std::vector<std::uint64_t> locations(ranks.size());
         std::transform(ranks.begin(), ranks.end(), locations.begin(),
-                       [&](TrackId id) { return first_lanes[static_cast<std::size_t>(id)].id; });
+                       [&](TrackId id) { return (*this)[id].location.id; });
         define_communicator(std::move(locations), communicator);
     }
     return streams;
 }
 
-Ref<LocationGroup> Tree::define_group(const Process& process, bool is_device, const std::string& label) {
+Ref<LocationGroup> Tree::define_group(const Process& process, bool is_device, Ref<LocationGroup> driver,
+                                      const std::string& label) {
     Table<LocationGroup>& groups = catalog_.definitions.location_groups;
     LocationGroup group{catalog_.text(process.name), OTF2_LOCATION_GROUP_TYPE_PROCESS,
                         process.node.defined() ? process.node : unknown_host(label)};
     if (is_device) {
         group.type = OTF2_LOCATION_GROUP_TYPE_ACCELERATOR;
         if (groups.size() != 0 && groups.rows[0].type == OTF2_LOCATION_GROUP_TYPE_PROCESS) {
-            group.creator = Ref<LocationGroup>(0);
+            group.creator = driver.defined() ? driver : Ref<LocationGroup>(0);
         }
     }
     return groups.add(group);
@@ -124,10 +130,10 @@ void Tree::define_lanes(const Track& track, Ref<LocationGroup> group, std::vecto
     }
 }
 
-void Tree::define_recorders(const std::vector<Ref<Location>>& first_lanes) {
+void Tree::define_recorders() {
     Definitions& definitions = catalog_.definitions;
     for (const auto& [key, recorded] : recorded_) {
-        const Ref<Location> first = first_lanes[static_cast<std::size_t>(key.first)];
+        const Ref<Location> first = (*this)[key.first].location;
         if (Metric& metric = definitions.metrics[recorded]; metric.is_instance) {
             metric.recorder = first;
             metric.scope = definitions.locations[first].group.id;

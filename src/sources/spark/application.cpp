@@ -143,6 +143,7 @@ void Application::add_other(std::string_view kind, const Object& event) {
     if (id.present()) {
         Executor& subject = executor(id.text, about["Host"].text);
         track = id.text == driver ? track : subject.tasks;
+        subject.added = kind == "ExecutorAdded" ? time : subject.added;
         subject.removed = kind == "ExecutorRemoved" ? time : subject.removed;
     }
     if (kind == "ApplicationStart") {
@@ -202,6 +203,11 @@ void Application::add_attributes(const Object& object, std::initializer_list<std
 Trace Application::finish() {
     for (const Runs* runs : {&tasks_, &stages_, &jobs_}) {
         end_unfinished(*runs);
+    }
+    for (const auto& [id, executor] : executors_) {
+        if (executor.added) {
+            log_.tree[executor.tasks].lifetime = {*executor.added, executor.removed.value_or(log_.last())};
+        }
     }
     const Ref<String> creator = log_.catalog.text(version_.empty() ? "Spark" : "Spark " + version_);
     const Ref<String> name = log_.catalog.text(name_);

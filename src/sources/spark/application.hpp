@@ -19,6 +19,7 @@ private:
     struct Executor {
         logs::ProcessId process{};
         logs::TrackId tasks{};
+        std::optional<Nanoseconds> added;
         std::optional<Nanoseconds> removed;
     };
     /// The jobs, the stages or the tasks, by their ids.
