@@ -10,8 +10,8 @@ Result merge_command(const Invocation& invocation) {
     bool print_pipeline = false;
     Job job = invocation.parse_job(
         {"Usage: froom-mpi merge [LABEL=]INPUT... -o DIR [options]\n\n"
-         "Merges the inputs into DIR/traces.otf2. An input is an OTF2 anchor, a Chrome trace, a Spark\n"
-         "event log, a Paje trace, a file of metrics, or a folder with archives or logs beneath it.\n\n"
+         "Merges the inputs into DIR/traces.otf2. An input is an OTF2 anchor, a trace of Chrome, TAU,\n"
+         "Paraver or Paje, a log of Spark or Flink, a file of metrics, or a folder with any of these.\n\n"
          "  mpirun -n 4 froom-mpi merge run1 run2 run3 -o merged\n"
          "  froom-mpi merge old=scorep-a new=scorep-b --align region:MPI_Init --dry-run\n",
          {{"output,o", &archive.path, "DIR", "the folder to write; it must be absent or empty"},

@@ -38,6 +38,8 @@ const std::vector<KindRule>& kind_rules() {
     // clang-format off
     static const std::vector<KindRule> rules{
         {"gpu_user_annotation|(Spark|Flink) (job|stage|vertex|checkpoint)", "", {annotation}},
+        {"Paraver state", "", {annotation}},
+        {"Flink wait", "", {idle}},
         {any, R"(ProfilerStep#\d)", {annotation, none, step}},
         {any, R"(PyTorch Profiler \(\d+\)$|MEASUREMENT OFF$)", {annotation}},
 

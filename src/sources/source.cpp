@@ -2,11 +2,16 @@
 
 #include "model/text.hpp"
 #include "sources/chrome/chrome_source.hpp"
+#include "sources/flink/flink_source.hpp"
 #include "sources/json/json_cursor.hpp"
 #include "sources/metrics/metric_source.hpp"
 #include "sources/paje/header.hpp"
 #include "sources/paje/paje_source.hpp"
+#include "sources/paraver/header.hpp"
+#include "sources/paraver/paraver_source.hpp"
 #include "sources/spark/spark_source.hpp"
+#include "sources/tau/event_types.hpp"
+#include "sources/tau/tau_source.hpp"
 #include "sources/text_input.hpp"
 
 #include <re2/re2.h>
@@ -16,10 +21,10 @@
 namespace froom::sources {
 namespace {
 
-enum class Content : std::uint8_t { chrome, spark, paje, other };
+enum class Content : std::uint8_t { chrome, spark, flink, paje, paraver, tau, other };
 
-/// An object is an event of Spark's if it has the member "Event". Any other JSON is left to the Chrome reader, which
-/// says what is missing from it.
+/// An object is an event of Spark's if it has the member "Event", and Flink's if it has the array "archive". Any other
+/// JSON is left to the Chrome reader, which says what is missing from it.
 Content json_content_of(std::string_view head) {
     json::Cursor cursor(head);
     Content content = Content::other;
@@ -33,6 +38,9 @@ Content json_content_of(std::string_view head) {
                 if (key == "Event") {
                     return Content::spark;
                 }
+                if (key == "archive" && cursor.peek() == '[') {
+                    return Content::flink;
+                }
                 cursor.value();
             }
         }
@@ -43,16 +51,28 @@ Content json_content_of(std::string_view head) {
 }
 
 Content content_of(std::string_view head) {
+    if (head.starts_with(paraver::header_start)) {
+        return Content::paraver;
+    }
+    if (is_tau_trace(head)) {
+        return Content::tau;
+    }
     return paje::begins_with_header(head) ? Content::paje : json_content_of(head);
 }
 
 /// Refuses what no reader would make sense of. CSV may be in UTF-16, so that is left to its reader.
 void refuse_unreadable(const std::string& path, std::string head) {
     constexpr std::string_view known =
-        "An input is an OTF2 archive, Chrome trace JSON, a Spark event log, a Pajé trace, CSV, a profile of Slurm "
-        "or ADIOS2, or the monitoring data of ClusterCockpit or Prometheus.";
+        "An input is an OTF2 archive, Chrome trace JSON, a log of Spark or Flink, a trace of Pajé, TAU or Paraver, CSV, "
+        "a profile of Slurm or ADIOS2, or the monitoring data of ClusterCockpit or Prometheus.";
     if (trimmed(head).empty()) {
         fail("{} is empty.\n  {}", path, known);
+    }
+    if (tau::begins_with_event_types(head)) {
+        fail("{} only defines the events of a TAU trace; name the .trc files beside it, or their folder.", path);
+    }
+    if (path.ends_with(".pcf") || path.ends_with(".row")) {
+        fail("{} only has the names for a Paraver trace; name the .prv file beside it.", path);
     }
     if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
         std::erase(head, '\0');
@@ -114,6 +134,12 @@ Trace read_source(const Request& request, Pass& pass) {
         return read_chrome_trace(request, pass);
     case Content::spark:
         return read_spark_log(request, pass);
+    case Content::flink:
+        return read_flink_archive(request, pass);
+    case Content::paraver:
+        return read_paraver_trace(request, pass);
+    case Content::tau:
+        return read_tau_trace(request, pass);
     case Content::paje:
         return read_paje_trace(request, pass);
     default:

@@ -15,6 +15,8 @@ struct Request {
     SourceOptions options;
     /// Keep what precedes damage and note a Severity::loss, in place of throwing Damage.
     bool salvage = false;
+    /// The files of the other threads of a log that has one for each.
+    std::vector<std::string> more_files;
     /// Whether the reader may run a second thread.
     bool has_spare_core = false;
     /// Set if the file holds only some ranks of a run. Until that is joined, its streams lack what they share with

@@ -35,11 +35,26 @@ inline void demand_sound(const Stream& stream, const Definitions& definitions) {
     demand(open.empty() && now <= definitions.clock.offset + definitions.clock.length);
 }
 
-/// Any bytes give an Error or a sound trace.
-inline int fuzz_log(Trace (*read)(const sources::Request&, Pass&), const std::uint8_t* data, std::size_t size) {
+/// A file without a name.
+struct FuzzFile {
+    explicit FuzzFile(std::string_view bytes) { file.write(bytes.data(), bytes.size()); }
+
     io::File file = io::File::scratch();
-    file.write(data, size);
-    sources::Request request{fmt::format("/proc/self/fd/{}", file.descriptor()), "log"};
+    std::string path = fmt::format("/proc/self/fd/{}", file.descriptor());
+};
+
+/// For a format of two files: what comes before and after the first "@\n".
+inline std::pair<std::string_view, std::string_view> two_files(const std::uint8_t* data, std::size_t size) {
+    const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+    const std::size_t mark = std::min(bytes.find("@\n"), size);
+    return {bytes.substr(0, mark), bytes.substr(std::min(mark + 2, size))};
+}
+
+/// Any bytes give an Error or a sound trace.
+template <class Read>
+int fuzz_log(const Read& read, std::string_view bytes) {
+    const FuzzFile file(bytes);
+    sources::Request request{file.path, "log"};
     request.salvage = true;
     Pass pass;
     Trace trace;
@@ -52,6 +67,10 @@ inline int fuzz_log(Trace (*read)(const sources::Request&, Pass&), const std::ui
         demand_sound(stream, trace.definitions);
     }
     return 0;
+}
+
+inline int fuzz_log(Trace (*read)(const sources::Request&, Pass&), const std::uint8_t* data, std::size_t size) {
+    return fuzz_log(read, {reinterpret_cast<const char*>(data), size});
 }
 
 } // namespace froom::test

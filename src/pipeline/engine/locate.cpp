@@ -4,6 +4,7 @@
 #include "model/listing.hpp"
 #include "model/text.hpp"
 #include "otf2/id_resolver.hpp"
+#include "pipeline/engine/file_sets.hpp"
 #include "pipeline/engine/file_tree.hpp"
 #include "pipeline/engine/labels.hpp"
 #include "pipeline/placement/output_folder.hpp"
@@ -155,7 +156,16 @@ private:
         const std::string& folder = job_.inputs[entry_].path;
         std::vector<std::string> taken;
         std::vector<std::string> others;
+        std::set<std::string> companions;
         for (const auto& [path, node] : argument.candidates) {
+            if (node->is_log) {
+                add_companions(path, companions);
+            }
+        }
+        for (const auto& [path, node] : argument.candidates) {
+            if (companions.contains(path)) {
+                continue;
+            }
             if (!node->is_log) {
                 others.push_back(within(folder, path));
             } else if (used_.insert(node->log.resolved).second) {
@@ -244,6 +254,7 @@ std::vector<Located> locate_inputs(Session& session, const Job& job) {
     const std::vector<TreeNode> tree = scan_tree(session.world, job.inputs);
     Locator locator(job, tree, session.findings);
     std::vector<Located> inputs = locator.finish(recognise_logs(session.world, locator.open_questions()));
+    gather_file_sets(inputs, session.findings);
     choose_labels(job, inputs);
     return session.world.broadcast(std::move(inputs));
 }

@@ -20,11 +20,13 @@ struct Located {
     Nanoseconds written = 0;
     /// The path without links. An anchor may still be one itself.
     std::string resolved;
-    /// Where those of an archive's files and folders lead that are links.
+    /// Where those of an archive's files and folders lead that are links; a log's other files.
     std::vector<std::string> linked;
     /// Those of `companion_names` that lie beside the anchor, if its folder was listed.
     std::optional<std::vector<std::string>> companions;
-    FROOM_FIELDS(path, label, numbered_label, is_archive, entry, weight, written, resolved, linked, companions)
+    /// For a log, the files of its other threads.
+    std::vector<std::string> more_files;
+    FROOM_FIELDS(path, label, numbered_label, is_archive, entry, weight, written, resolved, linked, companions, more_files)
 };
 
 inline constexpr std::size_t max_inputs = 1'000'000;

@@ -139,6 +139,7 @@ private:
     void read_source(std::uint32_t input) {
         const Located& located = inputs_[input];
         sources::Request request{located.path, located.label, job_.timezone, job_.sources, job_.salvage};
+        request.more_files = located.more_files;
         request.has_spare_core = has_spare_core_;
         Trace trace;
         std::optional<sources::RunPart> part;

@@ -69,10 +69,10 @@ Ref<Attribute> Catalog::attribute(std::string_view name, OTF2_Type type, bool is
            });
 }
 
-Ref<Parameter> Catalog::parameter(std::string_view name) {
+Ref<Parameter> Catalog::parameter(std::string_view name, OTF2_ParameterType type) {
     const Ref<String> ref = text(name);
-    return find_or_make(parameters_, ref, [&] {
-        return definitions.parameters.add({ref, OTF2_PARAMETER_TYPE_STRING});
+    return find_or_make(parameters_, key_of(ref, type), [&] {
+        return definitions.parameters.add({ref, type});
     });
 }
 

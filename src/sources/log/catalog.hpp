@@ -42,7 +42,7 @@ public:
     /// A name that comes with values of several types has an attribute for each. Text that is JSON is a type of its
     /// own, whose attributes have the description "JSON".
     Ref<Attribute> attribute(std::string_view name, OTF2_Type type, bool is_json = false);
-    Ref<Parameter> parameter(std::string_view name);
+    Ref<Parameter> parameter(std::string_view name, OTF2_ParameterType type = OTF2_PARAMETER_TYPE_STRING);
 
     Ref<MetricMember> member(std::string_view name, OTF2_MetricMode mode, OTF2_Type type, std::string_view unit = "",
                              int exponent = 0);
@@ -66,7 +66,7 @@ private:
     std::unordered_map<std::uint64_t, Ref<Attribute>> attributes_;
     std::unordered_map<std::uint64_t, Ref<MetricMember>> members_;
     std::unordered_map<std::uint64_t, Ref<Metric>> gauges_;
-    std::map<Ref<String>, Ref<Parameter>> parameters_;
+    std::unordered_map<std::uint64_t, Ref<Parameter>> parameters_;
     std::map<Ref<String>, Ref<SystemTreeNode>> hosts_;
     std::map<std::vector<Ref<MetricMember>>, Ref<Metric>> metrics_;
     Recent<Ref<String>> recent_texts_;

@@ -119,6 +119,23 @@ void LogBuilder::sample(TrackId track, Nanoseconds time, Ref<Metric> metric, Fam
         {time, time, notes_.seal(track), 0, track, tree.recorded_on(track, metric).id, family, Item::Kind::sample});
 }
 
+Spool& LogBuilder::lane_of(TrackId track) {
+    std::vector<std::shared_ptr<Spool>>& lanes = tree[track].lanes;
+    if (lanes.empty()) {
+        ordered_lanes_.push_back(lanes.emplace_back(std::make_shared<Spool>()).get());
+    }
+    return *lanes.front();
+}
+
+void LogBuilder::append(TrackId track, Nanoseconds time, EventType type, std::initializer_list<std::uint64_t> fields) {
+    reach(time);
+    lane_of(track).put(type, static_cast<Ticks>(time), fields, notes_.take());
+    // Each lane holds some events back, and thousands of lanes may be open at once.
+    if (constexpr std::uint64_t most_held = 1U << 20U; ++appended_ % most_held == 0) {
+        std::for_each(ordered_lanes_.begin(), ordered_lanes_.end(), std::mem_fn(&Spool::finish));
+    }
+}
+
 void LogBuilder::edge(Edge edge) {
     reach(edge.time);
     edge.note = notes_.seal(edge.track);
@@ -155,6 +172,7 @@ void LogBuilder::survive_line(const std::string& path, std::uint64_t line, std::
 
 Trace LogBuilder::finish(const Format& format, std::optional<Nanoseconds> epoch) {
     notes_.finish();
+    std::for_each(ordered_lanes_.begin(), ordered_lanes_.end(), std::mem_fn(&Spool::finish));
     const Pairing::Outcome outcome = pairing_.finish(last_, format.flows_fan_out);
     if (!empty()) {
         const StrayTimes::Group core = stray_times_.core();
@@ -167,7 +185,8 @@ Trace LogBuilder::finish(const Format& format, std::optional<Nanoseconds> epoch)
         note(Severity::notice, fmt::format("its times begin {} before 0, so all are moved by that much",
                                            format_duration(static_cast<double>(-origin) * 1e-9)));
     }
-    std::vector<TrackId> peers(outcome.peers.begin(), outcome.peers.end());
+    flow_peers.insert(outcome.peers.begin(), outcome.peers.end());
+    std::vector<TrackId> peers(flow_peers.begin(), flow_peers.end());
     tree.sort(peers);
     lay_out(origin, peers, format);
     ranks.complete_tree();
@@ -234,7 +253,7 @@ void LogBuilder::lay_out(Nanoseconds origin, const std::vector<TrackId>& peers, 
           strays);
     count(Severity::notice, format.slice + "s that overlap another by no more than rounding, trimmed", trimmed);
     count(Severity::notice, format.slice + "s on an extra lane, because of overlaps that do not nest", moved);
-    if (done == 0) {
+    if (done == 0 && ordered_lanes_.empty()) {
         // Readers refuse an archive without a location.
         note(Severity::warning, "it holds no events");
         tree.add(Track{tree.add(Process{"Empty log"}),

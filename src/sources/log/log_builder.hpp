@@ -91,6 +91,10 @@ public:
         event(track, time, EventType::MpiCollectiveEnd, {op, comm.id, root, sent, received});
     }
 
+    /// For OrderedTrack: adds an event to the one lane of a track, at once. Nothing else may be added to that track.
+    void append(TrackId track, Nanoseconds time, EventType type, std::initializer_list<std::uint64_t> fields);
+    Spool& lane_of(TrackId track);
+
     /// Its note is set here.
     void edge(Edge edge);
     /// The key of the slices that nest on a track.
@@ -116,6 +120,8 @@ public:
     Catalog catalog;
     Tree tree{catalog};
     Ranks ranks{catalog, tree};
+    /// The tracks with flows. Their communicator is the last, and has them in the order of `Tree::sort`.
+    std::set<TrackId> flow_peers;
 
 private:
     Item new_slice(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel);
@@ -127,6 +133,8 @@ private:
     const Request& request_;
     Pass& pass_;
     Notes notes_;
+    std::vector<Spool*> ordered_lanes_;
+    std::uint64_t appended_ = 0;
     Items items_;
     Rounding rounding_;
     StrayTimes stray_times_;

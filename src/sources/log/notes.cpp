@@ -1,6 +1,7 @@
 #include "sources/log/notes.hpp"
 
 #include <array>
+#include <cstring>
 #include <utility>
 
 namespace froom::sources::logs {
@@ -45,6 +46,16 @@ Note Notes::seal(TrackId track) {
     open_size_ = open_entries_ = 0;
     ++count_;
     return note;
+}
+
+std::string_view Notes::take() {
+    std::array<char, 10> prefix{};
+    const auto prefix_size = static_cast<std::size_t>(put_varint(prefix.data(), open_size_) - prefix.data());
+    std::memmove(&open_[prefix_size], open_.data(), open_size_);
+    std::copy_n(prefix.begin(), prefix_size, open_.begin());
+    open_entries_ = 0;
+    ++count_;
+    return {open_.data(), prefix_size + std::exchange(open_size_, 0)};
 }
 
 void Notes::store(Block& block) {

@@ -47,6 +47,8 @@ public:
     bool add(Ref<Attribute> attribute, Value value);
     /// Ends the open note.
     Note seal(TrackId track);
+    /// Ends the open note without storing it. It is packed, and lives until the next `add`.
+    std::string_view take();
     /// The number of the open note, from 1.
     [[nodiscard]] std::uint64_t count() const { return count_; }
 

@@ -11,7 +11,6 @@ constexpr unsigned fields_in_note = 0x80;
 } // namespace
 
 void Spool::put_other(EventType type, Ticks time, std::string_view note) {
-    has_other_events_ = true;
     put(static_cast<EventType>(static_cast<unsigned>(type) + fields_in_note), time, {}, note);
 }
 
@@ -24,6 +23,8 @@ void Spool::put(EventType type, Ticks time, std::initializer_list<std::uint64_t>
         end = put_varint(end, field);
     }
     unwritten_.append(head.data(), static_cast<std::size_t>(end - head.data())).append(note);
+    has_other_events_ = has_other_events_ || static_cast<unsigned>(type) >= fields_in_note ||
+                        (type >= EventType::MpiSend && type <= EventType::MpiCollectiveEnd);
     ++extent_.events;
     extent_.span.include(time);
     if (unwritten_.size() >= segment_size) {

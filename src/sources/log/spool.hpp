@@ -16,7 +16,7 @@ public:
     void put(EventType type, Ticks time, std::initializer_list<std::uint64_t> fields, std::string_view note);
     /// The same, with the fields as the first values of the note.
     void put_other(EventType type, Ticks time, std::string_view note);
-    /// Must come between the last `put` and the first reading.
+    /// Frees its buffer. Must come between the last `put` and the first reading.
     void finish();
 
     void read(EventSink& sink, Pass& pass) const override;

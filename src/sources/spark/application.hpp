@@ -1,11 +1,13 @@
 #pragma once
 
+#include "sources/json/json_object.hpp"
 #include "sources/log/log_builder.hpp"
-#include "sources/spark/object.hpp"
 
 #include <unordered_set>
 
 namespace froom::sources::spark {
+
+using json::Object;
 
 /// Follows one Spark application through its events.
 class Application {
