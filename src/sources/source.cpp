@@ -63,7 +63,8 @@ Content content_of(std::string_view head) {
 /// Refuses what no reader would make sense of. CSV may be in UTF-16, so that is left to its reader.
 void refuse_unreadable(const std::string& path, std::string head) {
     constexpr std::string_view known =
-        "An input is an OTF2 archive, Chrome trace JSON, a log of Spark or Flink, a trace of Pajé, TAU or Paraver, CSV, "
+        "An input is an OTF2 archive, Chrome trace JSON, a log of Spark or Flink, a trace of Pajé, TAU or Paraver, "
+        "CSV, "
         "a profile of Slurm or ADIOS2, or the monitoring data of ClusterCockpit or Prometheus.";
     if (trimmed(head).empty()) {
         fail("{} is empty.\n  {}", path, known);

@@ -68,7 +68,8 @@ class Pytorch(unittest.TestCase):
     def test_without_steps_shifted_sequences_are_paired_by_time(self) -> None:
         def calls(numbers: range) -> list[Event]:
             return [call("gloo:barrier", number * 1000, 100) for number in numbers]
-        job = self.merge(self.profile("tb/a.json", 0, calls(range(6))), self.profile("tb/b.json", 1, calls(range(1, 7))))
+        job = self.merge(self.profile("tb/a.json", 0, calls(range(6))),
+                         self.profile("tb/b.json", 1, calls(range(1, 7))))
         first, second = ([end.time for _, end in job.of_kind("MpiCollectiveEnd", "tb", rank)] for rank in (0, 1))
         self.assertEqual((len(first), first), (5, second))
 

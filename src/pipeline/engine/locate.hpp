@@ -26,7 +26,8 @@ struct Located {
     std::optional<std::vector<std::string>> companions;
     /// For a log, the files of its other threads.
     std::vector<std::string> more_files;
-    FROOM_FIELDS(path, label, numbered_label, is_archive, entry, weight, written, resolved, linked, companions, more_files)
+    FROOM_FIELDS(path, label, numbered_label, is_archive, entry, weight, written, resolved, linked, companions,
+                 more_files)
 };
 
 inline constexpr std::size_t max_inputs = 1'000'000;

@@ -71,9 +71,7 @@ Ref<Attribute> Catalog::attribute(std::string_view name, OTF2_Type type, bool is
 
 Ref<Parameter> Catalog::parameter(std::string_view name, OTF2_ParameterType type) {
     const Ref<String> ref = text(name);
-    return find_or_make(parameters_, key_of(ref, type), [&] {
-        return definitions.parameters.add({ref, type});
-    });
+    return find_or_make(parameters_, key_of(ref, type), [&] { return definitions.parameters.add({ref, type}); });
 }
 
 Ref<MetricMember> Catalog::member(std::string_view name, OTF2_MetricMode mode, OTF2_Type type, std::string_view unit,

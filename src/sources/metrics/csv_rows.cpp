@@ -6,6 +6,7 @@
 #include "sources/metrics/stamp.hpp"
 
 #include <cerrno>
+#include <numeric>
 
 namespace froom::sources::metrics {
 namespace {
@@ -135,6 +136,11 @@ void CsvRows::refuse_encoding() const {
 }
 
 void CsvRows::decode(std::string_view block) {
+    const auto seen = std::accumulate(block.begin(), block.end(), char{0}, std::bit_or<char>());
+    if (static_cast<unsigned char>(seen) < 0x80 && undecoded_.empty() && request_.options.encoding.empty()) {
+        text_ += block;
+        return;
+    }
     undecoded_ += block;
     char* from = undecoded_.data();
     std::size_t left = undecoded_.size();

@@ -137,12 +137,13 @@ void Converter::add_message() {
     const Nanoseconds arrived = time_at(11);
     const Thread& sender = resources_.thread(&fields_[1]);
     const Thread& receiver = resources_.thread(&fields_[7]);
-    const bool is_flow = &sender != &receiver && sender.application == receiver.application && sender.task == receiver.task;
+    const bool is_flow =
+        &sender != &receiver && sender.application == receiver.application && sender.task == receiver.task;
     const auto add_end = [&](const Thread& own, const Thread& other, Communication::End::Kind kind, Nanoseconds time) {
         const auto [comm, peer] = is_flow ? std::pair(Ref<Comm>(), static_cast<std::uint32_t>(other.calls.id()))
                                           : resources_.route(own, other);
-        communication_.add({time, messages_, fields_[12], own.calls.id(), static_cast<std::uint32_t>(fields_[13]), comm,
-                            peer, kind});
+        communication_.add(
+            {time, messages_, fields_[12], own.calls.id(), static_cast<std::uint32_t>(fields_[13]), comm, peer, kind});
     };
     ++messages_;
     add_end(sender, receiver, send, sent);
@@ -272,8 +273,8 @@ void Converter::add_call(Thread& thread, Type& type, std::uint64_t value, Events
 std::optional<logs::OrderedTrack::Collective> Converter::collective_of(Thread& thread, OTF2_CollectiveOp op,
                                                                        Events details) {
     const auto value_of = [&](std::uint64_t type) {
-        const auto found =
-            std::find_if(details.begin(), details.end(), [&](const auto& event) { return event.first->number == type; });
+        const auto found = std::find_if(details.begin(), details.end(),
+                                        [&](const auto& event) { return event.first->number == type; });
         return found == details.end() ? std::nullopt : std::optional(found->second);
     };
     Communicator* communicator = resources_.communicator(thread, value_of(communicator_type).value_or(undefined64));
@@ -321,9 +322,9 @@ Trace Converter::finish() {
                plain_collectives_);
     if (latest_ < header_.duration - header_.duration / 100) {
         const auto seconds = [&](std::uint64_t time) { return static_cast<double>(Wide{time} * header_.unit) * 1e-9; };
-        log_.note(Severity::warning, fmt::format("its records end at {}, but its header states {}; it may be cut short",
-                                                 format_duration(seconds(latest_)),
-                                                 format_duration(seconds(header_.duration))));
+        log_.note(Severity::warning,
+                  fmt::format("its records end at {}, but its header states {}; it may be cut short",
+                              format_duration(seconds(latest_)), format_duration(seconds(header_.duration))));
     }
     const Ref<String> date = log_.catalog.text("Paraver trace made on " + header_.date);
     Trace trace = communication_.finish({.creator = "Paraver", .slice = "state"}, epoch_);

@@ -197,7 +197,8 @@ Ref<Region> Labels::state(std::uint64_t number) {
     Ref<Region>& region = state_regions_[number];
     if (!region.defined()) {
         const auto name = states_.find(number);
-        region = catalog_.region(name == states_.end() ? fmt::format("State {}", number) : name->second, "Paraver state");
+        region =
+            catalog_.region(name == states_.end() ? fmt::format("State {}", number) : name->second, "Paraver state");
     }
     return region;
 }

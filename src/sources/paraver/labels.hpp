@@ -61,7 +61,9 @@ public:
         return recent != nullptr && recent->number == number ? *recent : *(recent = &find_type(number));
     }
     const Routine& routine(Type& type, std::uint64_t value);
-    Ref<MetricMember> member(Type& counter) { return counter.member.defined() ? counter.member : define_member(counter); }
+    Ref<MetricMember> member(Type& counter) {
+        return counter.member.defined() ? counter.member : define_member(counter);
+    }
     AttributeValue attribute(Type& detail, std::uint64_t value);
     Ref<Region> state(std::uint64_t number);
 

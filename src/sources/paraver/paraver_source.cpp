@@ -27,7 +27,8 @@ void read_records(LineReader& lines, Converter& converter, logs::LogBuilder& log
 } // namespace paraver
 
 Trace read_paraver_trace(const Request& request, Pass& pass) {
-    return read_paraver_trace(request, find_companion(request.path, ".pcf"), find_companion(request.path, ".row"), pass);
+    return read_paraver_trace(request, find_companion(request.path, ".pcf"), find_companion(request.path, ".row"),
+                              pass);
 }
 
 Trace read_paraver_trace(const Request& request, const std::string& pcf, const std::string& row, Pass& pass) {
@@ -35,13 +36,14 @@ Trace read_paraver_trace(const Request& request, const std::string& pcf, const s
     LineReader lines(request.path, pass);
     const auto header = paraver::Header::parse(trimmed(lines.next().value_or("")));
     if (!header) {
-        throw Damage(fmt::format("{}, line 1: it is not the header of a Paraver trace of up to {} threads.", request.path,
-                                 grouped(paraver::Header::most_threads)),
+        throw Damage(fmt::format("{}, line 1: it is not the header of a Paraver trace of up to {} threads.",
+                                 request.path, grouped(paraver::Header::most_threads)),
                      "Its form is `#Paraver (DATE):DURATION:NODES:APPLICATIONS:TASKS(THREADS:NODE,...)`.");
     }
     paraver::Labels labels(log.catalog);
     if (pcf.empty()) {
-        log.note(Severity::warning, "no .pcf file of its name is beside it, so calls and counters have numbers for names");
+        log.note(Severity::warning,
+                 "no .pcf file of its name is beside it, so calls and counters have numbers for names");
     } else {
         labels.read_pcf(pcf, pass);
     }

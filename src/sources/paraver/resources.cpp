@@ -10,9 +10,9 @@ Resources::Resources(logs::LogBuilder& log, const Header& header, const Labels& 
             const auto rank = static_cast<std::uint32_t>(processes_.size() - first);
             logs::Process process{fmt::format("{}Rank {}", prefix(run), rank), {}, {run}, rank, run};
             if (task.node != 0) {
-                process.node = log.catalog.host(task.node <= labels.hosts.size()
-                                                    ? labels.hosts[task.node - 1]
-                                                    : fmt::format("node {} of {}", task.node, label));
+                process.node =
+                    log.catalog.host(task.node <= labels.hosts.size() ? labels.hosts[task.node - 1]
+                                                                      : fmt::format("node {} of {}", task.node, label));
             }
             processes_.push_back(log.tree.add(std::move(process)));
         }
@@ -44,10 +44,11 @@ Thread& Resources::thread(const std::uint64_t* object) {
                               : fmt::format("THREAD {}.{}.{}", object[0], object[1], object[2])};
         track.position.index = static_cast<std::int64_t>(number);
         for (const std::string_view device : {"CUDA-", "HIP-", "GPU-", "OpenCL-"}) {
-            track.type = track.name.starts_with(device) ? OTF2_LocationType{OTF2_LOCATION_TYPE_ACCELERATOR_STREAM} : track.type;
+            track.type =
+                track.name.starts_with(device) ? OTF2_LocationType{OTF2_LOCATION_TYPE_ACCELERATOR_STREAM} : track.type;
         }
-        known = &threads.emplace_back(Thread{static_cast<std::uint32_t>(application), static_cast<std::uint32_t>(task),
-                                             {log_, std::move(track)}});
+        known = &threads.emplace_back(Thread{
+            static_cast<std::uint32_t>(application), static_cast<std::uint32_t>(task), {log_, std::move(track)}});
     }
     return *known;
 }
@@ -71,7 +72,9 @@ void Resources::define(std::span<const std::uint64_t> fields) {
     bool is_world = fields[2] == tasks && !application.is_world_named;
     for (const std::uint64_t task : fields.subspan(3)) {
         const auto rank = static_cast<std::uint32_t>(members.size());
-        if (task - 1 >= tasks || !communicator.members.try_emplace(static_cast<std::uint32_t>(task - 1), Communicator::Member{rank}).second) {
+        if (task - 1 >= tasks ||
+            !communicator.members.try_emplace(static_cast<std::uint32_t>(task - 1), Communicator::Member{rank})
+                 .second) {
             log_.count(Severity::notice, "communicators whose members are no tasks, skipped");
             return;
         }
@@ -79,9 +82,10 @@ void Resources::define(std::span<const std::uint64_t> fields) {
         members.push_back(processes_[application.first_task + task - 1]);
     }
     application.is_world_named = application.is_world_named || is_world;
-    communicator.id = is_world ? application.world
-                               : log_.ranks.communicator(fmt::format("{}Communicator {}", prefix(fields[0] - 1), fields[1]),
-                                                         std::move(members));
+    communicator.id = is_world
+                          ? application.world
+                          : log_.ranks.communicator(fmt::format("{}Communicator {}", prefix(fields[0] - 1), fields[1]),
+                                                    std::move(members));
     application.communicators[fields[1]] = std::move(communicator);
 }
 

@@ -23,12 +23,24 @@ struct Part {
 /// In order. None if the folder cannot be listed.
 std::vector<Part> parts_in(const std::string& folder) {
     static const RE2 pattern(R"(events_(\d{1,9})_.+)");
+    // Databricks gives a part its date when it rolls over, and the last part has none.
+    static const RE2 databricks(R"(eventlog(-\d{4}-\d\d-\d\d--\d\d-\d\d)?(?:\.gz)?)");
     std::vector<Part> parts;
+    std::map<std::string, std::string> dated;
     std::error_code error;
     for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
         const std::string name = entry.path().filename();
         if (std::uint32_t number = 0; RE2::FullMatch(name, pattern, &number) && entry.is_regular_file(error)) {
             parts.push_back({number, name.ends_with(".compact"), entry.path()});
+        } else if (std::string date; RE2::FullMatch(name, databricks, &date) && entry.is_regular_file(error)) {
+            // A part may lie there both packed and unpacked.
+            std::string& path = dated[date.empty() ? "last" : date];
+            path = path.empty() ? entry.path().string() : std::min(path, entry.path().string());
+        }
+    }
+    if (parts.empty() && dated.size() > 1) {
+        for (const auto& [date, path] : dated) {
+            parts.push_back({static_cast<std::uint32_t>(parts.size() + 1), false, path});
         }
     }
     std::sort(parts.begin(), parts.end());

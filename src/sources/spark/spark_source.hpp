@@ -4,7 +4,8 @@
 
 namespace froom::sources {
 
-/// Whether a folder holds the parts of a rolling log, which are named "events_NUMBER_APPLICATION".
+/// Whether a folder holds the parts of a rolling log, which are named "events_NUMBER_APPLICATION" or, by
+/// Databricks, "eventlog-DATE".
 bool is_rolling_spark_log(const std::string& folder);
 
 /// Reads a Spark event log: a file of one JSON object a line, or the folder of a rolling log.

@@ -235,8 +235,9 @@ void read_records(const std::string& path, bool salvage, Converter& converter, l
             if (const char* fault = converter.add(record); fault != nullptr && salvage) {
                 log.count(Severity::loss, "records that cannot be read, skipped");
             } else if (fault != nullptr) {
-                throw Damage(fmt::format("{}, record {} (byte {}) {}.", path, number, (number - 1) * sizeof(Record), fault),
-                             "--salvage skips such records.");
+                throw Damage(
+                    fmt::format("{}, record {} (byte {}) {}.", path, number, (number - 1) * sizeof(Record), fault),
+                    "--salvage skips such records.");
             }
         }
         bytes.erase(0, at);
