@@ -45,7 +45,7 @@ const std::vector<KindRule>& kind_rules() {
 
         {any, R"((void )?[nr]ccl(Dev)?Kernel|(void )?mscclKernel|_Z\d+[nr]ccl\w*Kernel)", {communication, ccl, kernel}},
         {"[Kk]ernel", "", {work, none, kernel}},
-        {copies, ".*(DtoD|Device -> Device)", {work, none, copy}},
+        {copies, ".*([AD]to[AD]|Device -> Device)", {work, none, copy}},
         {copies, "", {communication, none, copy}},
         {"gpu_memset|Memset", "", {work, none, fill}},
         {"cuda_sync", "", {synchronisation, gpu_api}},

@@ -1,2 +1,3 @@
 pkg_check_modules(Compression REQUIRED IMPORTED_TARGET zlib libzstd liblz4 libxxhash)
-froom_layer(sources PkgConfig::Compression HDF5::HDF5 PkgConfig::RE2 utf8cpp)
+find_package(SQLite3 3.31 REQUIRED)
+froom_layer(sources SQLite::SQLite3 PkgConfig::Compression HDF5::HDF5 PkgConfig::RE2 utf8cpp)

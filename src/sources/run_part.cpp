@@ -12,7 +12,10 @@ public:
         : partners_(partners), label_(label), next_(next), findings_(findings) {}
 
     void put(Event& event) override {
-        if (event.type < EventType::MpiSend || event.type > EventType::MpiCollectiveEnd || keeps(event)) {
+        const bool is_mpi = (event.type >= EventType::MpiSend && event.type <= EventType::MpiCollectiveEnd) ||
+                            event.type == EventType::NonBlockingCollectiveRequest ||
+                            event.type == EventType::NonBlockingCollectiveComplete;
+        if (!is_mpi || keeps(event)) {
             next_.put(event);
         }
     }

@@ -19,8 +19,8 @@ struct SharedComm {
     OTF2_Paradigm paradigm{};
     /// The log does not tell who takes part, so only calls that end together are paired.
     bool is_guess = false;
-    /// In `RunPart::Facts::processes`.
-    std::vector<std::uint32_t> members;
+    /// By their positions in `RunPart::Facts::processes`: their numbers in it, or `undefined32` for their ranks.
+    std::map<std::uint32_t, std::uint32_t> members;
     FROOM_FIELDS(name, paradigm, is_guess, members)
 };
 
@@ -64,7 +64,7 @@ struct RunPart {
     };
     /// What the joining finds. The part's streams follow it.
     struct Partners {
-        /// For each shared communicator, the ascending ranks of its members.
+        /// For each shared communicator, the ascending numbers of its members.
         std::vector<std::vector<std::uint32_t>> ranks;
         /// For each call.
         std::vector<bool> is_paired;

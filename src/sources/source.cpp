@@ -5,6 +5,7 @@
 #include "sources/flink/flink_source.hpp"
 #include "sources/json/json_cursor.hpp"
 #include "sources/metrics/metric_source.hpp"
+#include "sources/nsight/nsight_source.hpp"
 #include "sources/paje/header.hpp"
 #include "sources/paje/paje_source.hpp"
 #include "sources/paraver/header.hpp"
@@ -64,7 +65,7 @@ Content content_of(std::string_view head) {
 void refuse_unreadable(const std::string& path, std::string head) {
     constexpr std::string_view known =
         "An input is an OTF2 archive, Chrome trace JSON, a log of Spark or Flink, a trace of Pajé, TAU or Paraver, "
-        "CSV, "
+        "an SQLite export of Nsight Systems, CSV, "
         "a profile of Slurm or ADIOS2, or the monitoring data of ClusterCockpit or Prometheus.";
     if (trimmed(head).empty()) {
         fail("{} is empty.\n  {}", path, known);
@@ -108,6 +109,9 @@ bool is_log(const std::string& path) {
     static const RE2 table_name(R"((?i)\.[ct]sv(\.(gz|zstd?))?$)", RE2::Latin1);
     static const RE2 time_cell(R"((?i)time|date|stamp|\d:\d\d:\d\d|\b1\d{9}(\d{3})*\b)", RE2::Latin1);
     std::string head = read_head(path);
+    if (is_nsight_file(head)) {
+        return is_nsight_log(path, head);
+    }
     if (is_certainly_metrics(head)) {
         return RE2::PartialMatch(head, profile);
     }
@@ -127,6 +131,9 @@ Trace read_source(const Request& request, Pass& pass) {
         return is_metric_folder(request.path) ? read_metrics(request, "", pass) : read_spark_log(request, pass);
     }
     const std::string head = read_head(request.path);
+    if (is_nsight_file(head)) {
+        return read_nsight_export(request, pass);
+    }
     if (is_certainly_metrics(head)) {
         return read_metrics(request, "", pass);
     }

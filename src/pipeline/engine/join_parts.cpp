@@ -196,6 +196,8 @@ private:
         std::map<std::uint32_t, std::uint64_t> masters;
         std::map<std::string, std::uint32_t> known;
         std::vector<const sources::SharedComm*> comms;
+        // Of each communicator, the number and the rank of each member.
+        std::vector<std::set<std::pair<std::uint32_t, std::uint32_t>>> members;
         const std::size_t first = joint_.comms.size();
         for (const PartFile* file : run.files) {
             for (const auto& [master, rank] : file->facts.processes) {
@@ -206,19 +208,26 @@ private:
                     known.try_emplace(comm.name, static_cast<std::uint32_t>(joint_.comms.size()));
                 if (is_new) {
                     comms.push_back(&comm);
+                    members.emplace_back();
                     joint_.comms.push_back({{}, {}, comm.is_guess});
                 }
                 joint_.inputs[file->input].comms.push_back(entry->second);
-                for (const std::uint32_t member : comm.members) {
-                    joint_.comms[entry->second].ranks.push_back(file->facts.processes[member].rank);
+                for (const auto& [process, number] : comm.members) {
+                    const std::uint32_t rank = file->facts.processes[process].rank;
+                    members[entry->second - first].emplace(number == undefined32 ? rank : number, rank);
                 }
             }
         }
         std::map<OTF2_Paradigm, std::map<std::uint32_t, std::uint64_t>> positions;
         for (std::size_t at = 0; at < comms.size(); ++at) {
             JointRuns::Communicator& joint = joint_.comms[first + at];
-            std::sort(joint.ranks.begin(), joint.ranks.end());
-            if (joint.is_guess && joint.ranks.size() < 2) {
+            for (const auto& [number, rank] : members[at]) {
+                joint.ranks.push_back(number);
+            }
+            // Two members of one number show that two communicators have one name.
+            if ((joint.is_guess && joint.ranks.size() < 2) ||
+                std::adjacent_find(joint.ranks.begin(), joint.ranks.end()) != joint.ranks.end()) {
+                joint.ranks.clear();
                 continue;
             }
             const OTF2_Paradigm paradigm = comms[at]->paradigm;
@@ -226,7 +235,7 @@ private:
                 positions[paradigm] = enlist(masters, paradigm);
             }
             Group group{definitions_.strings.intern(""), OTF2_GROUP_TYPE_COMM_GROUP, paradigm};
-            for (const std::uint32_t rank : joint.ranks) {
+            for (const auto& [number, rank] : members[at]) {
                 group.members.push_back(positions[paradigm].at(rank));
             }
             joint.id = definitions_.comms.add(

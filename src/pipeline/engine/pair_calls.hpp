@@ -9,7 +9,7 @@ struct JointRuns {
     struct Communicator {
         /// UNDEFINED if nothing on it can be paired.
         Ref<Comm> id;
-        /// Ascending.
+        /// The ascending numbers of its members.
         std::vector<std::uint32_t> ranks;
         bool is_guess = false;
         FROOM_FIELDS(id, ranks, is_guess)

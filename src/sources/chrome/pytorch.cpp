@@ -66,17 +66,9 @@ std::uint64_t message_bytes(const Record& record, std::string_view elements) {
            element_size(record.argument("dtype").text);
 }
 
-bool is_one_to_all(OTF2_CollectiveOp op) {
-    return op == OTF2_COLLECTIVE_OP_BCAST || op == OTF2_COLLECTIVE_OP_SCATTER;
-}
-
-bool has_root(OTF2_CollectiveOp op) {
-    return is_one_to_all(op) || op == OTF2_COLLECTIVE_OP_REDUCE || op == OTF2_COLLECTIVE_OP_GATHER;
-}
-
 bool is_ccl_kernel(const Record& record) {
     const std::string_view name = record.has.name.text.substr(0, 24);
-    return name.find("cclKernel") != std::string_view::npos || name.find("cclDevKernel") != std::string_view::npos ||
+    return logs::is_ccl_kernel_name(name) ||
            (name.find("ccl") != std::string_view::npos && record.argument("Collective name").present());
 }
 
@@ -108,7 +100,6 @@ void Pytorch::describe(const json::Token& info) {
 
 std::optional<logs::Transfer> Pytorch::observe(const Record& record, logs::TrackId track, Nanoseconds start,
                                                bool is_kernel) {
-    constexpr std::string_view step = "ProfilerStep#";
     const std::string_view name = record.has.name.text;
     const std::string_view category = record.has.category.text;
     if (is_kernel) {
@@ -120,11 +111,8 @@ std::optional<logs::Transfer> Pytorch::observe(const Record& record, logs::Track
     if (!process_) {
         process_ = log_.tree[track].process;
     }
-    if (name.starts_with(step)) {
-        if (const auto number = json::whole_number<std::uint32_t>(name.substr(step.size()))) {
-            log_.ranks.step(*number, start);
-        }
-    } else if (name == "record_param_comms" || name.starts_with("nccl:")) {
+    log_.ranks.note_step(name, start);
+    if (name == "record_param_comms" || name.starts_with("nccl:")) {
         note_host_call(record, start);
     } else if (name.starts_with("gloo:") || (name.starts_with("mpi:") && rank_ != undefined32)) {
         return transfer_of(record, start, false);
@@ -162,10 +150,7 @@ std::optional<logs::Transfer> Pytorch::transfer_of(const Record& record, Nanosec
     op = is_unnamed ? OTF2_COLLECTIVE_OP_ALLTOALL : op;
     if (op) {
         transfer.op = *op;
-        transfer.peer = has_root(*op) ? rank_in_run(group, host.root) : undefined32;
-        if (transfer.peer != undefined32 && transfer.peer != rank_) {
-            (is_one_to_all(*op) ? transfer.sent : transfer.received) = 0;
-        }
+        transfer.set_root(rank_in_run(group, host.root), rank_);
     } else {
         transfer.type = stated == "send" ? EventType::MpiSend : EventType::MpiRecv;
         transfer.peer = rank_in_run(group, rank_in(record.argument(stated == "send" ? "Dst Rank" : "Src Rank")));

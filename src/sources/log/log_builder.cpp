@@ -49,6 +49,17 @@ std::optional<Nanoseconds> parse_time(std::string_view text, int exponent) {
     return is_usable_time(time) ? std::optional(time) : std::nullopt;
 }
 
+void Transfer::set_root(std::uint32_t root, std::uint32_t own) {
+    const bool spreads =
+        op == OTF2_COLLECTIVE_OP_BCAST || op == OTF2_COLLECTIVE_OP_SCATTER || op == OTF2_COLLECTIVE_OP_SCATTERV;
+    const bool collects =
+        op == OTF2_COLLECTIVE_OP_REDUCE || op == OTF2_COLLECTIVE_OP_GATHER || op == OTF2_COLLECTIVE_OP_GATHERV;
+    peer = spreads || collects ? root : undefined32;
+    if (peer != undefined32 && peer != own) {
+        (spreads ? sent : received) = 0;
+    }
+}
+
 void LogBuilder::attribute(Ref<Attribute> attribute, Value value) {
     if (attribute.id >= last_use_.size()) {
         last_use_.resize(attribute.id + 1);
@@ -75,11 +86,15 @@ Note LogBuilder::seal_fields(TrackId track, std::initializer_list<std::uint64_t>
     return notes_.seal(track);
 }
 
+std::uint64_t LogBuilder::share(Nanoseconds start, Nanoseconds end, const Transfer& transfer) {
+    return ranks.add({start, end, transfer.issued, transfer.comm.id - RunPart::first_comm,
+                      ranks.enrol(transfer.process), transfer.peer, transfer.type, transfer.op});
+}
+
 void LogBuilder::transfer(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel,
                           const Transfer& transfer) {
     const auto& [type, op, comm, process, peer, sent, received, issued] = transfer;
-    const std::uint64_t call =
-        ranks.add({start, end, issued, comm.id - RunPart::first_comm, ranks.enrol(process), peer, type, op});
+    const std::uint64_t call = share(start, end, transfer);
     Item slice = new_slice(track, region, start, end, is_kernel);
     slice.transfer = type;
     slice.detail = static_cast<std::uint64_t>(
@@ -94,13 +109,20 @@ void LogBuilder::event(TrackId track, Nanoseconds time, EventType type, std::ini
                 Item::Kind::other});
 }
 
-Item LogBuilder::begin_apart(TrackId track, Ref<Region> region, Nanoseconds start) {
+Item LogBuilder::begin_slice(TrackId track, Ref<Region> region, Nanoseconds start) {
     reach(start);
-    return {start, start, notes_.seal(track), 0, track, region.id, pairing_.new_family(), Item::Kind::slice};
+    return {start, start, notes_.seal(track), 0, track, region.id, Family::none, Item::Kind::slice};
+}
+
+Item LogBuilder::begin_apart(TrackId track, Ref<Region> region, Nanoseconds start) {
+    Item slice = begin_slice(track, region, start);
+    slice.family = pairing_.new_family();
+    return slice;
 }
 
 void LogBuilder::end_apart(Item slice, Nanoseconds end) {
     reach(end);
+    rounding_.add(slice.time, end);
     slice.end = end;
     slice.detail = static_cast<std::uint64_t>(notes_.seal(slice.track));
     stray_times_.add_span(slice.time, end);
@@ -134,6 +156,13 @@ void LogBuilder::append(TrackId track, Nanoseconds time, EventType type, std::in
     if (constexpr std::uint64_t most_held = 1U << 20U; ++appended_ % most_held == 0) {
         std::for_each(ordered_lanes_.begin(), ordered_lanes_.end(), std::mem_fn(&Spool::finish));
     }
+}
+
+void LogBuilder::flow(TrackId from, Nanoseconds start, TrackId to, Nanoseconds end) {
+    reach(start);
+    reach(end);
+    pairing_.add_message({.time = start, .note = notes_.seal(from), .track = from},
+                         {.time = end, .note = notes_.seal(to), .track = to});
 }
 
 void LogBuilder::edge(Edge edge) {

@@ -44,6 +44,9 @@ struct Transfer {
     std::uint64_t received = 0;
     /// When the host asked for it.
     Nanoseconds issued = 0;
+
+    /// For a collective of the member `own`. If the operation has a root, the others only send or only receive.
+    void set_root(std::uint32_t root, std::uint32_t own);
 };
 
 /// Makes a trace of the slices, instants, samples, messages and flows of a log, which may come in any order.
@@ -68,8 +71,11 @@ public:
     /// A slice that also becomes the events of a transfer, if the other ranks' files have its partners.
     void transfer(TrackId track, Ref<Region> region, Nanoseconds start, Nanoseconds end, bool is_kernel,
                   const Transfer& transfer);
-    /// A slice that shares its lane with no other. Its attributes are given before `begin_apart`, and then come its
-    /// samples, in the family of the slice, and `end_apart`.
+    /// For a transfer whose events are added one by one: each must have the result after its fields.
+    std::uint64_t share(Nanoseconds start, Nanoseconds end, const Transfer& transfer);
+    /// A slice that holds the events that are added until `end_apart`, even where times are equal.
+    Item begin_slice(TrackId track, Ref<Region> region, Nanoseconds start);
+    /// The same for one that shares its lane with no other. Its samples are in the family of the slice.
     Item begin_apart(TrackId track, Ref<Region> region, Nanoseconds start);
     void end_apart(Item slice, Nanoseconds end);
     void instant(TrackId track, Nanoseconds time, std::string_view kind, std::string_view text);
@@ -95,6 +101,8 @@ public:
     void append(TrackId track, Nanoseconds time, EventType type, std::initializer_list<std::uint64_t> fields);
     Spool& lane_of(TrackId track);
 
+    /// A flow whose ends are both at hand.
+    void flow(TrackId from, Nanoseconds start, TrackId to, Nanoseconds end);
     /// Its note is set here.
     void edge(Edge edge);
     /// The key of the slices that nest on a track.

@@ -64,6 +64,7 @@ public:
     Pairing(const Definitions& definitions, Items& items) : definitions_(definitions), items_(items) {}
 
     void add(Edge edge);
+    void add_message(const Edge& from, const Edge& to);
     Family new_family() { return Family{++families_}; }
 
     /// Adds the results to the items. Slices that are still open end at `last`. With `fan_out`, a flow that has
@@ -85,7 +86,6 @@ private:
     void close(Item slice, Nanoseconds time, Note note);
     void take_flow(const Edge& edge);
     void pair_flows();
-    void add_message(const Edge& from, const Edge& to);
 
     const Definitions& definitions_;
     Items& items_;

@@ -3,6 +3,7 @@
 #include "model/text.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 namespace froom::sources::logs {
@@ -39,6 +40,20 @@ std::optional<OTF2_CollectiveOp> collective_named(std::string_view name) {
     return std::nullopt;
 }
 
+bool is_ccl_kernel_name(std::string_view name) {
+    const std::string_view start = name.substr(0, 24);
+    return start.find("cclKernel") != std::string_view::npos || start.find("cclDevKernel") != std::string_view::npos;
+}
+
+void Ranks::note_step(std::string_view name, Nanoseconds start) {
+    constexpr std::string_view step = "ProfilerStep#";
+    if (std::uint32_t number = 0;
+        name.starts_with(step) &&
+        std::from_chars(name.data() + step.size(), name.data() + name.size(), number).ec == std::errc()) {
+        part_.steps.emplace(start, number);
+    }
+}
+
 Ref<Comm> Ranks::communicator(std::string_view name, std::vector<ProcessId> members) {
     uses_mpi_ = true;
     const Ref<Comm> comm = catalog_.definitions.comms.add({catalog_.text(name)});
@@ -50,17 +65,14 @@ std::uint32_t Ranks::enrol(ProcessId process) {
     return enrolled_.try_emplace(process, static_cast<std::uint32_t>(enrolled_.size())).first->second;
 }
 
-Ref<Comm> Ranks::shared(const SharedComm& comm, ProcessId member) {
+Ref<Comm> Ranks::shared(const SharedComm& comm, ProcessId member, std::uint32_t number) {
     uses_mpi_ = uses_mpi_ || comm.paradigm == OTF2_PARADIGM_MPI;
     const auto [entry, is_new] = shared_.try_emplace(comm.name, static_cast<std::uint32_t>(shared_.size()));
     if (is_new) {
         part_.facts.comms.push_back(comm);
         part_.facts.comms.back().name = catalog_.definitions.strings[catalog_.text(comm.name)];
     }
-    std::vector<std::uint32_t>& members = part_.facts.comms[entry->second].members;
-    if (const std::uint32_t position = enrol(member); std::count(members.begin(), members.end(), position) == 0) {
-        members.push_back(position);
-    }
+    part_.facts.comms[entry->second].members.try_emplace(enrol(member), number);
     return Ref<Comm>(RunPart::first_comm + entry->second);
 }
 

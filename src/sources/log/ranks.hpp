@@ -7,6 +7,8 @@ namespace froom::sources::logs {
 
 /// The operation that a name such as MPI_Allreduce, gloo:all_reduce or ncclKernel_AllReduce_RING stands for.
 std::optional<OTF2_CollectiveOp> collective_named(std::string_view name);
+/// Whether a kernel is one of NCCL or RCCL.
+bool is_ccl_kernel_name(std::string_view name);
 
 /// The runs, ranks and communicators of a log. A process is a rank once it has a `Process::rank`, or is a member here.
 class Ranks {
@@ -22,9 +24,11 @@ public:
     void part_of(std::string job) { part_.facts.job = std::move(job); }
     /// Makes a process a rank of the part, even if its number is not known. Returns its position there.
     std::uint32_t enrol(ProcessId process);
-    /// Makes a process a member of a communicator across files. Events name peers by their rank in the run.
-    Ref<Comm> shared(const SharedComm& comm, ProcessId member);
-    void step(std::int64_t number, Nanoseconds start) { part_.steps.emplace(start, number); }
+    /// Makes a process a member of a communicator across files. Events name peers by their `number` in it or, if
+    /// that is not given, by their rank in the run.
+    Ref<Comm> shared(const SharedComm& comm, ProcessId member, std::uint32_t number = undefined32);
+    /// Takes the host's slices, of which some mark the steps of the program.
+    void note_step(std::string_view name, Nanoseconds start);
     /// Returns its position.
     std::uint64_t add(const SharedCall& call);
 

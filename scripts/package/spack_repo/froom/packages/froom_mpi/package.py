@@ -43,6 +43,7 @@ class FroomMpi(CMakePackage):
     depends_on("zlib-api")
     depends_on("zstd")
     depends_on("lz4")
+    depends_on("sqlite@3.31:")
 
     conflicts("%gcc@:11", msg="froom-mpi needs GCC 12 or later")
 
