@@ -61,7 +61,15 @@ struct Connect {
 /// Moves the clocks of processes and devices, so that no message or collective ends before it begins.
 struct RepairClocks {};
 
+/// Says what kind of time some regions are. The archive remembers it.
+struct Classify {
+    /// A glob of their names.
+    std::string regions;
+    /// "work", "communication", "synchronisation", "io", "idle" or "annotation".
+    std::string activity;
+};
+
 /// Later releases may add alternatives.
-using Step = std::variant<Cut, Select, Filter, Rename, Anonymize, Connect, Transform, RepairClocks>;
+using Step = std::variant<Cut, Select, Filter, Rename, Anonymize, Connect, Transform, RepairClocks, Classify>;
 
 } // namespace froom

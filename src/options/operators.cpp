@@ -19,6 +19,15 @@ void parse_regions(Connect& step, const std::string& text) {
     step.receive_region = text.substr(sign + 1);
 }
 
+/// Names such as `operator==` have the sign too.
+Classify parse_activity(const std::string& text) {
+    const std::size_t sign = text.rfind('=');
+    if (sign == std::string::npos || sign == 0) {
+        refuse_value("activity", "GLOB=KIND, such as 'halo_*=communication'", text);
+    }
+    return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
 void add_ranks(Select& step, const std::string& ranks) {
     if (ranks.empty()) {
         fail<UsageError>("--keep-ranks has an empty value.");
@@ -59,7 +68,7 @@ const std::vector<Operator>& all_operators() {
             {"keep-locations", &step.keep_locations, "GLOB", "keep the locations whose LABEL/GROUP/LOCATION matches"},
             {"drop-locations", &step.drop_locations, "GLOB", "drop the locations that match"},
             {"keep-ranks", Parsed{[&step](const std::string& ranks) { add_ranks(step, ranks); }}, "LIST",
-             "keep these merged MPI ranks: 0-15,32"},
+             "keep these ranks of the merged trace: 0-15,32"},
             {{"", "keep_ranks"}, &step.keep_ranks}}; }),
         row<Filter>("filter", [](Filter& step) -> Options { return {
             {"drop-regions", &step.drop_regions, "GLOB", "drop the calls of these regions"},
@@ -68,6 +77,11 @@ const std::vector<Operator>& all_operators() {
             {"drop-records", &step.drop_records, "KINDS",
              "drop any of metrics, io, mpi, messages, collectives, rma, threads, tasks, locks, regions, samples, "
              "parameters, program, measurement, attributes, markers"}}; }),
+        row<Classify>("classify", [](Classify& step) -> Options { return {
+            {"activity", Parsed{[&step](const std::string& text) { step = parse_activity(text); }, true}, "GLOB=KIND",
+             "count these regions as work, communication, synchronisation, io, idle or annotation"},
+            {{"", "regions"}, Required{&step.regions}},
+            {{"", "activity"}, Required{&step.activity}}}; }),
         row<Rename>("rename", [](Rename& step) -> Options { return {
             {"rename", Parsed{[&step](const std::string& text) { step = parse_rename(text); }, true},
              "KIND:REGEX=TEXT", "rename regions, hosts, processes, locations or metrics"},

@@ -4,6 +4,7 @@
 #include "io/file.hpp"
 #include "model/error.hpp"
 #include "model/hosts.hpp"
+#include "model/job_layout.hpp"
 #include "model/text.hpp"
 #include "model/time_text.hpp"
 #include "otf2/stored_events.hpp"
@@ -24,6 +25,8 @@ struct Description {
     Extent extent;
     std::uint64_t bytes = 0;
     std::vector<std::string> hosts;
+    /// Those that it holds, or is a part of.
+    std::vector<JobRun> runs;
 
     [[nodiscard]] double seconds() const {
         return static_cast<double>(extent.span.length()) / static_cast<double>(facts.clock.rate);
@@ -72,7 +75,29 @@ std::vector<Description> describe_inputs(Session& session, const Opened& opened)
             all[index_of(input)].hosts.emplace_back(definitions.strings[definitions.nodes[hosts[id]].name]);
         }
     }
+    const JobLayout layout(definitions, opened.trace.labels);
+    std::set<std::pair<InputIndex, std::uint32_t>> runs;
+    for (std::size_t id = 0; id < layout.locations.size(); ++id) {
+        runs.emplace(definitions.locations.rows[id].input, layout.locations[id].run);
+    }
+    for (const auto& [input, run] : runs) {
+        all[index_of(input)].runs.push_back(layout.runs[run]);
+    }
     return all;
+}
+
+/// Nothing for an input that is just one run.
+std::string runs_line(const Description& input) {
+    constexpr std::size_t most_runs = 8;
+    if (input.runs.empty() || (input.runs.size() == 1 && input.runs[0].name == input.facts.located.label)) {
+        return "";
+    }
+    std::string line = fmt::format("  runs       {}", grouped(input.runs.size()));
+    for (std::size_t at = 0; at < std::min(input.runs.size(), most_runs); ++at) {
+        const JobRun& run = input.runs[at];
+        line += (at == 0 ? ": " : ", ") + run.name + (run.ranks == 0 ? "" : " (" + counted(run.ranks, "rank") + ")");
+    }
+    return line + (input.runs.size() > most_runs ? ", ...\n" : "\n");
 }
 
 std::string as_text(const Description& input) {
@@ -92,19 +117,24 @@ std::string as_text(const Description& input) {
     }
     return fmt::format(
         "{}: {}\n  format     {}\n  producer   {}\n  clock      {} ticks a second, {}\n  duration   {}\n"
-        "  hosts      {}{}{}\n  locations  {}\n  events     {}\n  markers    {}\n  size       {}\n  definitions\n{}",
+        "  hosts      {}{}{}\n{}  locations  {}\n  events     {}\n  markers    {}\n  size       {}\n  definitions\n{}",
         facts.located.label, facts.located.path, facts.format,
         facts.anchor.creator.empty() ? "unknown" : facts.anchor.creator, grouped(facts.clock.rate),
         facts.clock.realtime ? "from " + format_date(*facts.clock.realtime) : "no wall-clock time",
         format_duration(input.seconds()), grouped(input.hosts.size()), hosts,
-        input.hosts.size() > most_hosts ? ", ..." : "", grouped(facts.definitions[index_of(Kind::location)]),
-        grouped(input.extent.events), grouped(facts.markers), format_bytes(input.bytes), definitions);
+        input.hosts.size() > most_hosts ? ", ..." : "", runs_line(input),
+        grouped(facts.definitions[index_of(Kind::location)]), grouped(input.extent.events), grouped(facts.markers),
+        format_bytes(input.bytes), definitions);
 }
 
 std::string as_json(const std::vector<Description>& inputs) {
     Json json{{"format", "froom-mpi info"}, {"version", info_version}, {"inputs", Json::array()}};
     for (const Description& input : inputs) {
         const InputFacts& facts = input.facts;
+        Json runs = Json::array();
+        for (const JobRun& run : input.runs) {
+            runs.push_back({{"name", run.name}, {"ranks", run.ranks}});
+        }
         json["inputs"].push_back({{"label", facts.located.label},
                                   {"path", facts.located.path},
                                   {"format", facts.format},
@@ -112,6 +142,7 @@ std::string as_json(const std::vector<Description>& inputs) {
                                   {"clock", clock_json(facts.clock)},
                                   {"duration_seconds", input.seconds()},
                                   {"hosts", input.hosts},
+                                  {"runs", runs},
                                   {"locations", facts.definitions[index_of(Kind::location)]},
                                   {"events", input.extent.events},
                                   {"markers", facts.markers},
