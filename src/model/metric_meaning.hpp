@@ -20,8 +20,11 @@ inline constexpr std::string_view after_gap_attribute = "FROOM::AFTER_GAP";
 /// Tells the Metric events that end a gap.
 class MetricGaps {
 public:
+    MetricGaps() = default;
     explicit MetricGaps(const Definitions& definitions);
     [[nodiscard]] bool precede(const Event& event) const;
+
+    FROOM_FIELDS(marks_)
 
 private:
     std::vector<Ref<Attribute>> marks_;
@@ -59,6 +62,7 @@ struct MetricMeaning {
     std::string unit;
     /// Whether a total can really shrink, and is not just reset.
     bool may_fall = false;
+    FROOM_FIELDS(kind, looks_back, dimension, scale, unit, may_fall)
 
     /// Between two successive values, as stored: the level that held, or else what was counted. It is in `unit`.
     [[nodiscard]] double between(double before, double now) const;

@@ -4,6 +4,7 @@
 #include "analysis/diagnosis/critical_path.hpp"
 #include "analysis/diagnosis/device_waits.hpp"
 #include "analysis/diagnosis/efficiency.hpp"
+#include "analysis/diagnosis/resource_reading.hpp"
 #include "analysis/diagnosis/waits.hpp"
 #include "model/text.hpp"
 
@@ -191,8 +192,10 @@ std::optional<Diagnosis> diagnose_as_it_is(const Context& context, const Trace& 
     pairing.cues.deliver();
 
     SecondReading reading(survey, setting, pairing.cues);
-    context.findings.merge(survey.read({&reading}));
+    ResourceReading resources(survey, diagnosis);
+    context.findings.merge(survey.read(resources.beside(reading)));
     context.findings.merge(reading.findings);
+    resources.finish(diagnosis);
     reading.unite(diagnosis.callpaths);
     diagnosis.waits = gather_sorted(world, std::move(reading.sums));
     rate_runs(setting, reading, pairing.own, locations, ideal, diagnosis);

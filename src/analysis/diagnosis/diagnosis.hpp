@@ -3,6 +3,7 @@
 // Why a job is slow: who waits, who is to blame, the critical path, and the efficiency of each run.
 
 #include "analysis/call_paths.hpp"
+#include "analysis/diagnosis/resources.hpp"
 #include "model/activity.hpp"
 #include "model/job_layout.hpp"
 
@@ -119,6 +120,7 @@ struct Diagnosis {
     /// Where the critical path runs, from its start. Stretches that together take less than 1/2048 of the job are
     /// joined, on the location of the longest.
     std::vector<PathStretch> route;
+    Resources resources;
     /// Whole sentences on what was repaired, and on what could not be analysed and why.
     std::vector<std::string> caveats;
 

@@ -2,6 +2,7 @@
 
 #include "analysis/diagnosis/digest.hpp"
 #include "model/json.hpp"
+#include "sinks/diagnosis/resources_output.hpp"
 #include "sinks/diagnosis/verdict.hpp"
 
 namespace froom::sinks {
@@ -82,6 +83,9 @@ std::string diagnosis_json(const analysis::Diagnosis& diagnosis) {
                           {"waits", kinds},
                           {"blame", shares_json(diagnosis, digest.causes, false)},
                           {"critical_path", shares_json(diagnosis, digest.path, true)},
+                          {"gpus", gpus_json(diagnosis)},
+                          {"steps", steps_json(diagnosis)},
+                          {"energy", energy_json(diagnosis)},
                           {"caveats", diagnosis.caveats}});
 }
 

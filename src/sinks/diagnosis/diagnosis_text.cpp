@@ -3,6 +3,7 @@
 #include "model/text.hpp"
 #include "model/time_text.hpp"
 #include "sinks/diagnosis/phrases.hpp"
+#include "sinks/diagnosis/resources_output.hpp"
 #include "sinks/diagnosis/verdict.hpp"
 
 #include <fmt/core.h>
@@ -31,6 +32,7 @@ public:
         waiting();
         critical_path();
         runs();
+        text_ += resources_text(diagnosis_);
         if (!diagnosis_.caveats.empty()) {
             line("\nBear in mind");
             for (const std::string& caveat : diagnosis_.caveats) {

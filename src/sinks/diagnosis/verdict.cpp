@@ -1,6 +1,7 @@
 #include "sinks/diagnosis/verdict.hpp"
 
 #include "sinks/diagnosis/phrases.hpp"
+#include "sinks/diagnosis/resources_output.hpp"
 
 #include <fmt/core.h>
 
@@ -50,9 +51,7 @@ std::string balance_sentence(const Diagnosis& diagnosis) {
                        place_name(diagnosis, efficiency->busiest), 1 / efficiency->overall.load_balance);
 }
 
-} // namespace
-
-std::string verdict_of(const Diagnosis& diagnosis) {
+std::string main_verdict(const Diagnosis& diagnosis) {
     const Digest digest(diagnosis);
     if (digest.path.empty()) {
         return "The trace has no calls that take time, so there is nothing to analyse.";
@@ -71,6 +70,12 @@ std::string verdict_of(const Diagnosis& diagnosis) {
                          (digest.causes.empty() || digest.causes.front().region != longest.region);
     return waiting_sentence(diagnosis, digest) + (is_news ? " " + path : "") +
            (digest.blamed < 0.5 * digest.waiting ? balance_sentence(diagnosis) : "");
+}
+
+} // namespace
+
+std::string verdict_of(const Diagnosis& diagnosis) {
+    return main_verdict(diagnosis) + gpu_sentence(diagnosis);
 }
 
 } // namespace froom::sinks
