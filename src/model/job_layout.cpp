@@ -104,6 +104,31 @@ private:
                 profiles_.insert({origins_[id], found->second});
             }
         }
+        find_profiled_processes();
+    }
+
+    /// In archives of release 1.0, a row of the profiler's own may be first, and so hold the properties and the
+    /// devices.
+    void find_profiled_processes() {
+        static const RE2 own_row(R"(Global|Traces|Spans|Process -\d+)");
+        std::set<Ref<LocationGroup>> misplaced;
+        for (std::size_t id = 0; id < locations_.size(); ++id) {
+            const auto file = profiles_.find(origins_[id]);
+            if (file == profiles_.end()) {
+                continue;
+            }
+            const Ref<LocationGroup> group = locations_[id].group;
+            Ref<LocationGroup>& process = file->second.process;
+            if (RE2::FullMatch(group_name(id).data(), own_row)) {
+                if (group == process) {
+                    misplaced.insert(group);
+                }
+            } else if (misplaced.contains(standings_[id].process)) {
+                standings_[id].process = process;
+            } else if (misplaced.contains(process) && group == standings_[id].process) {
+                process = group;
+            }
+        }
     }
 
     void find_runs(const std::vector<std::string>& labels) {

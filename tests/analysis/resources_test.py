@@ -92,6 +92,7 @@ class Resources(unittest.TestCase):
             [gpu] = [gpu for gpu in analysis(*DATA.glob(f"chrome/{name}.*"))["gpus"] if gpu["seconds"]]
             self.assertEqual(round(100 * gpu["idle_seconds"] / gpu["seconds"], 1), idle)
             self.assertAlmostEqual(sum(call["seconds"] for call in gpu["host_while_idle"]), gpu["idle_seconds"])
+        self.assertNotIn("idle", analysis(DATA / "chrome/rocprof.json.gz")["verdict"])
         self.assertRegex(froom("analyze", DATA / "pytorch/ddp-gloo-4").stdout,
                          "The straggler is rank 2.* in load_batch")
 

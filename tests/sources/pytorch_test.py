@@ -98,6 +98,15 @@ class Pytorch(unittest.TestCase):
                          ["Enter", "MpiCollectiveBegin", "MpiCollectiveEnd", "Leave", "Enter", "MpiRecv", "Leave"])
         self.assertEqual(job.of_kind("MpiSend", "tb", 0)[0][1].receiver, 3)
 
+    def test_the_rank_is_the_python_thread_whatever_is_sorted_before_it(self) -> None:
+        order = [{"ph": "M", "name": "process_sort_index", "pid": 1, "args": {"sort_index": 1}},
+                 {"ph": "M", "name": "thread_sort_index", "pid": 1, "tid": -5, "args": {"sort_index": -5}},
+                 {"ph": "i", "name": "Record Window End", "pid": "", "tid": "", "ts": 50}]
+        job = self.merge(self.profile("tb/a.json", 0, [*order, call("helper", 1, 2, -5), call("forward", 0, 40),
+                                                       kernel(5, 5, {})]))
+        first, *_, stream = job.definitions.locations
+        self.assertEqual((first.name, stream.group.creating_location_group.name), ("Thread 1", "Process 1"))
+
     @unittest.skipUnless(DATA.is_dir(), "no public samples")
     def test_real_profiles(self) -> None:
         job = self.merge(*sorted((DATA / "pytorch/ddp-gloo-4").iterdir()))

@@ -35,13 +35,18 @@ std::string more_rows(std::size_t rows) {
     return rows > most_rows ? fmt::format("  and {} more, which --json lists\n", grouped(rows - most_rows)) : "";
 }
 
-/// All devices that ran anything, added up.
+/// The devices that ran anything, added up. Beside those that compute, one that only copies, as rocprof's COPY, is no
+/// GPU.
 struct GpuTotals {
     explicit GpuTotals(const Diagnosis& diagnosis) {
         std::map<Ref<Region>, Ticks> by_region;
-        for (std::size_t device = 0; device < diagnosis.resources.gpus.size(); ++device) {
-            if (const GpuTime& gpu = diagnosis.resources.gpus[device]; gpu.span.length() != 0) {
+        const std::vector<GpuTime>& gpus = diagnosis.resources.gpus;
+        const auto computes = [](const GpuTime& gpu) { return gpu.busy != gpu.communicating; };
+        const bool any_computes = std::any_of(gpus.begin(), gpus.end(), computes);
+        for (std::size_t device = 0; device < gpus.size(); ++device) {
+            if (const GpuTime& gpu = gpus[device]; any_computes ? computes(gpu) : gpu.busy != 0) {
                 used.push_back(device);
+                run_time += diagnosis.runs[diagnosis.layout.devices[device].run].span.length();
                 sum.span.last += gpu.span.length();
                 sum.busy += gpu.busy;
                 sum.communicating += gpu.communicating;
@@ -56,6 +61,8 @@ struct GpuTotals {
     }
 
     std::vector<std::size_t> used;
+    /// The length of its run, for each of them.
+    Ticks run_time = 0;
     GpuTime sum{.span = {0, 0}};
 };
 
@@ -173,7 +180,7 @@ std::string gpu_sentence(const analysis::Diagnosis& diagnosis) {
     const analysis::GpuTime& sum = totals.sum;
     const Ticks length = sum.span.length();
     const bool is_one = totals.used.size() == 1;
-    if (length == 0 || std::max(sum.idle(), sum.communicating) < length / 5) {
+    if (length == 0 || std::max(sum.idle(), sum.communicating) < std::max(length / 5, totals.run_time / 10)) {
         return "";
     }
     if (sum.communicating > sum.idle()) {

@@ -338,7 +338,9 @@ void Converter::add_member(std::string_view name, const json::Token& value) {
 
 Trace Converter::finish() {
     threads_.finish(host_);
-    pytorch_.finish();
+    pytorch_.finish(std::any_of(properties_.begin(), properties_.end(), [&](const auto& property) {
+        return log_.catalog.definitions.strings[property.first] == "schemaVersion";
+    }));
     Trace trace = log_.finish({"Chrome trace JSON"}, epoch_);
     for (const auto& [name, value] : properties_) {
         trace.definitions.location_group_properties.add({Ref<LocationGroup>(0), name, value});

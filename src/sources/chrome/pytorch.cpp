@@ -112,6 +112,9 @@ std::optional<logs::Transfer> Pytorch::observe(const Record& record, logs::Track
         process_ = log_.tree[track].process;
     }
     log_.ranks.note_step(name, start);
+    if (name.starts_with("ProfilerStep#") || (!main_thread_ && record.has.pid.text == record.has.tid.text)) {
+        main_thread_ = track;
+    }
     if (name == "record_param_comms" || name.starts_with("nccl:")) {
         note_host_call(record, start);
     } else if (name.starts_with("gloo:") || (name.starts_with("mpi:") && rank_ != undefined32)) {
@@ -211,7 +214,16 @@ logs::ProcessId Pytorch::process() {
     return *process_;
 }
 
-void Pytorch::finish() {
+void Pytorch::finish(bool is_profile) {
+    // The first process drives the devices, and its first thread is the master. The profiler sorts both by their ids,
+    // which puts rows of its own and threads with negative ids before them.
+    constexpr std::int64_t first = std::numeric_limits<std::int64_t>::min();
+    if (process_ && (is_profile || rank_ != undefined32)) {
+        log_.tree[*process_].position.index = first;
+        if (main_thread_) {
+            log_.tree[*main_thread_].position.index = first;
+        }
+    }
     log_.ranks.part_of("PyTorch " + world_size_);
     if (rank_ != undefined32 && !log_.empty()) {
         log_.tree[process()].rank = rank_;

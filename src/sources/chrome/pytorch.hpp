@@ -16,7 +16,8 @@ public:
     void describe(const json::Token& info);
     /// Takes each complete slice. Says what it transfers, if it is the one that really does.
     std::optional<logs::Transfer> observe(const Record& record, logs::TrackId track, Nanoseconds start, bool is_kernel);
-    void finish();
+    /// `is_profile` tells whether the file is one of PyTorch's at all.
+    void finish(bool is_profile);
 
 private:
     struct ProcessGroup {
@@ -46,6 +47,7 @@ private:
     std::map<std::string, ProcessGroup> groups_;
     std::map<std::string, std::string, std::less<>> only_groups_;
     std::optional<logs::ProcessId> process_;
+    std::optional<logs::TrackId> main_thread_;
     io::ScratchArray<HostCall> host_calls_;
 };
 
