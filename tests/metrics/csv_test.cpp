@@ -117,7 +117,7 @@ TEST(CsvColumns, CpuNumbersDevicesOnlyWhereItTellsRowsApart) {
 TEST(CsvColumns, ASummaryRowIsASeriesBesideThoseOfTheDevices) {
     const Lines expected{"log/CPU all x[] 0=50", "log/CPU all x[] 1=51", "log/CPU 0 x[] 0=10",
                          "log/CPU 0 x[] 1=11",   "log/CPU 4 x[] 0=90",   "log/CPU 4 x[] 1=91"};
-    EXPECT_EQ(Converted("Linux 6.1.0 (n1) 01/15/2027 _x86_64_ (8 CPU)\n\n12:00:00 AM  CPU   x\n12:00:00 AM  all  50\n"
+    EXPECT_EQ(Converted("Linux 6.1.0 (log) 01/15/2027 _x86_64_ (8 CPU)\n\n12:00:00 AM  CPU   x\n12:00:00 AM  all  50\n"
                         "12:00:00 AM    0  10\n12:00:00 AM    4  90\n\n12:00:00 AM  CPU   x\n12:00:01 AM  all  51\n"
                         "12:00:01 AM    0  11\n12:00:01 AM    4  91\n\nAverage:     CPU   x\nAverage:     all  50\n")
                   .lines,

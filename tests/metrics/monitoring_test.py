@@ -79,6 +79,7 @@ class Monitoring(unittest.TestCase):
     def test_every_form_of_an_answer_gives_the_same_series(self):
         answer = {"status": "success", "data": {"resultType": "matrix", "result": RESULT}}
         for text in [json.dumps(answer), json.dumps(answer, sort_keys=True, indent=2), json.dumps(RESULT),
+                     json.dumps({"data": {"result": [dict(reversed(one.items())) for one in RESULT]}}),
                      "\n".join(json.dumps(dict(reversed(one.items()))) for one in RESULT)]:
             self.assertEqual(self.merge(self.write("answer.json", text), "--strict"), RESULT_VALUES)
         self.assertEqual([one.value for one in self.values if one.after_gap], [70, 4])
@@ -90,6 +91,18 @@ class Monitoring(unittest.TestCase):
                             "--metrics", self.write("answer.json", json.dumps(RESULT)))
         self.assertEqual({one[0] for one in values}, {"n1.example.org"})
         self.assertEqual([one[4:] for one in values], [(10, 900), (10, 3), (55, 4), (0, 1), (60, 2)])
+
+    def test_the_first_line_of_sysstat_gives_the_host_and_the_day(self):
+        text = "Linux 6.1.0 (n1) \t{} \t_x86_64_\t(8 CPU)\n\n23:59:58  CPU  x\n23:59:59  all  1\n00:00:01  all  2\n"
+        self.assertEqual(self.merge(self.write("a.txt", text.format("01/15/27")), "--timezone", "+01:00"),
+                         [("n1", "CPU all", "x", "", 0, 1), ("n1", "CPU all", "x", "", 2, 2)])
+        self.assertIn("2027-01-15T22:59:59Z", froom("info", self.out).stdout)
+        self.assertRegex(froom("merge", self.write("a.txt", text.format("01/02/2027")), "-o", self.folder / "x",
+                               status=1).stderr, "01/02/2027 .* is ambiguous")
+
+    def test_a_table_in_markdown_keeps_its_names(self):
+        table = self.write("a.md", f"| time | power [W] |\n|:---|---:|\n| {START} | 61.5 |\n")
+        self.assertEqual(self.merge(table), [("a", "metrics", "power", "W", 0, 61.5)])
 
     def test_a_cut_file_is_refused_or_salvaged(self):
         for path, kept in [(self.write_job(json.dumps(JOB).split("900")[0]), [800, 100, 300.5, 50]),

@@ -102,6 +102,10 @@ class Tau(unittest.TestCase):
         for order in "<>":
             self.check(self.merge(self.write("app.trc", "tau.edf", THREADS, 1, order)))
 
+    def test_the_timers_of_adios2_are_io(self):
+        froom("export", *self.write_threads(), "--tables", "regions", "-o", self.folder / "regions.csv")
+        self.assertRegex((self.folder / "regions.csv").read_text(), r"BP5Writer::EndStep.*,io\b")
+
     def test_collectives_stay_plain_calls_where_there_may_be_other_communicators(self):
         merged = self.merge(self.write("tau.trc", "tau.edf", THREADS, 1,
                                        events=[*EVENTS, ('MPI 0 "MPI_Comm_split()" EntryExit', "split")]))

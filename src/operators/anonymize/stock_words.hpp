@@ -47,6 +47,9 @@ inline constexpr std::string_view stock_words =
     // Spark and Flink.
     "backpressured deserialize executor executors fetch fetched flink gc heap jvm jvmrss jvmv locality offheap "
     "onheap serialization shuffle spark speculative spilled sql storage subtask tree unified vertex "
+    // TAU and Paraver.
+    "blocking broadcast caller canceled canceling deploying finished initializing line others outside paraver "
+    "scheduled tau unassigned "
     // PAPI's presets and components, perf's events, and the usual native counters.
     "alignment appio arith avx bad bound bpf br branch branches brn bru btac ca cache cached caches cas ccy cgroup "
     "clk cln clock clocks cn conditional coretemp correctly cpi cs csr cyc cycle cycles dca dcache dch dcm dcr dcw "

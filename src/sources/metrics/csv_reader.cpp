@@ -34,8 +34,9 @@ std::vector<std::string> values_for(const Request& request, const std::vector<st
 
 /// A line of dashes, such as underlines a header.
 bool is_ruler(const Cells& row) {
-    return row[0].size() > 2 && std::all_of(row.begin(), row.end(), [](std::string_view cell) {
-               return cell.find_first_not_of("-=+ ") == std::string_view::npos;
+    const std::string_view first = row[row[0].empty() && row.size() > 1 ? 1 : 0];
+    return first.size() > 2 && std::all_of(row.begin(), row.end(), [](std::string_view cell) {
+               return cell.find_first_not_of("-=+: ") == std::string_view::npos;
            });
 }
 
@@ -125,7 +126,7 @@ private:
             return;
         }
         const bool dated = holds_date(cells);
-        if (take_title(cells) || is_ruler(cells) || (cells.size() == 1 && !dated)) {
+        if (take_banner(cells) || take_title(cells) || is_ruler(cells) || (cells.size() == 1 && !dated)) {
             ++text_rows_;
         } else if (holds_names(cells)) {
             constexpr std::size_t most_held = 4;
@@ -162,6 +163,20 @@ private:
             timeless_.add(cells[0], rows_.line());
         }
         return file_.values != 0;
+    }
+
+    /// sysstat's tools name the host and the day above their tables: "Linux 6.1.0 (n1) 05/18/2026 _x86_64_ (8 CPU)".
+    bool take_banner(const Cells& cells) {
+        static const RE2 banner(R"(Linux +\S+ +\((\S+)\) +(\S+).*)");
+        std::string host;
+        std::string day;
+        if (!cells[0].starts_with("Linux") ||
+            !RE2::FullMatch(printable(fmt::format("{}", fmt::join(cells, " "))), banner, &host, &day)) {
+            return false;
+        }
+        file_.host = host_given_ ? file_.host : host;
+        file_.times.set_first_day(day);
+        return true;
     }
 
     /// Reads what a title says of the time zone, and a row of pairs such as "Host:","n1", with which dstat begins.

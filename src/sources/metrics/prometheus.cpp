@@ -251,7 +251,7 @@ bool is_prometheus_answer(std::string_view head) {
                             RE2::Latin1);
     static const RE2 answer(
         R"re(^[\s\[]*\{\s*("(status|isPartial|error)"\s*:\s*("([^"\\]|\\.)*"|\w+)\s*,\s*|"data"\s*:\s*\{\s*)*)re"
-        R"re(("(resultType|errorType)"\s*:|"result"\s*:\s*\[\s*(\]\s*,\s*"resultType"|\{\s*"metric")))re",
+        R"re(("(resultType|errorType)"\s*:|"result"\s*:\s*\[\s*(\]\s*,\s*"resultType"|\{\s*("metric"|"values"\s*:\s*\[\s*\[))))re",
         RE2::Latin1);
     const std::string text(without_byte_order_mark(head));
     return RE2::PartialMatch(text, series) || RE2::PartialMatch(text, answer);

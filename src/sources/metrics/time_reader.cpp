@@ -106,6 +106,15 @@ void TimeReader::set_start(const Day& day) {
     minute_.reset();
 }
 
+void TimeReader::set_first_day(std::string_view day) {
+    if (const auto stamp = parse_stamp(day); stamp && stamp->has_date) {
+        first_day_ = day;
+        last_time_of_day_.reset();
+        cell_time_.reset();
+        minute_.reset();
+    }
+}
+
 void TimeReader::set_zone(std::string_view zone) {
     if (zone != stated_zone_) {
         stated_zone_ = zone;
@@ -194,9 +203,8 @@ std::optional<Ticks> TimeReader::from_number(std::optional<int> exponent) {
     return static_cast<Ticks>(*time);
 }
 
-Ticks TimeReader::from_time_of_day(Nanoseconds since_midnight) {
+std::optional<Ticks> TimeReader::from_time_of_day(Nanoseconds since_midnight) {
     constexpr auto day = static_cast<Nanoseconds>(86'400 * nanoseconds_per_second);
-    set_timing(Timing::elapsed);
     const Nanoseconds last = last_time_of_day_.value_or(since_midnight);
     if (last > start_of_2001) {
         refuse("has no date, and the rows are too far out of order to count the days; add a date column.");
@@ -204,6 +212,15 @@ Ticks TimeReader::from_time_of_day(Nanoseconds since_midnight) {
     // The day is the one that puts the row nearest to the row before it.
     const Nanoseconds days = std::max<Nanoseconds>((last - since_midnight + day / 2) / day, 0);
     last_time_of_day_ = since_midnight + days * day;
+    if (auto stamp = first_day_.empty() ? std::nullopt : parse_stamp(first_day_)) {
+        stamp->since_midnight = last_time_of_day_;
+        // A message about the order of day and month must show the day.
+        const std::string own = std::exchange(cell_, first_day_ + " " + cell_);
+        const auto time = from_stamp(*stamp);
+        cell_ = own;
+        return time;
+    }
+    set_timing(Timing::elapsed);
     return static_cast<Ticks>(*last_time_of_day_);
 }
 
@@ -318,7 +335,7 @@ void TimeReader::report(Findings& findings) const {
         findings.note(Severity::notice, request_.label,
                       "dates with dots are read as day.month.year; --date-order names another order");
     }
-    if (last_time_of_day_) {
+    if (last_time_of_day_ && first_day_.empty()) {
         findings.note(Severity::notice, request_.label,
                       "times have no date, and count from midnight of the first day; --origin LABEL=DATE gives it");
     }

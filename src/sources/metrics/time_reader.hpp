@@ -34,6 +34,8 @@ public:
 
     /// Says that dates without a year are day first, and near this day.
     void set_start(const Day& day);
+    /// Says on which day the times of day that follow begin, as the file spells it.
+    void set_first_day(std::string_view day);
     /// Says which zone the file states for the times that follow, if they have none of their own. It may be empty.
     void set_zone(std::string_view zone);
 
@@ -63,7 +65,7 @@ private:
     [[nodiscard]] std::optional<Ticks> within_minute(std::string_view cell) const;
     void remember_minute(Ticks time);
     std::optional<Ticks> from_stamp(const Stamp& stamp);
-    Ticks from_time_of_day(Nanoseconds since_midnight);
+    std::optional<Ticks> from_time_of_day(Nanoseconds since_midnight);
     std::optional<Ticks> from_number(std::optional<int> exponent);
     Day day_of(const Stamp& stamp);
     int year_near_last(unsigned month);
@@ -85,6 +87,7 @@ private:
     std::string mixed_timing_;
     Day last_day_;
     std::optional<Nanoseconds> last_time_of_day_;
+    std::string first_day_;
     std::optional<TimeZone> default_zone_;
     std::string stated_zone_;
     std::map<std::string, std::optional<TimeZone>, std::less<>> zones_;

@@ -53,19 +53,16 @@ public:
         if (type == nullptr && (record.event < first_own_event || record.event > last_own_event)) {
             return "has an event that the .edf file does not define";
         }
+        if (type == nullptr || type->kind == Definition::Kind::other || type->kind == Definition::Kind::bookkeeping) {
+            ++(type != nullptr && type->kind == Definition::Kind::bookkeeping ? bookkeeping_ : unknown_);
+            return nullptr;
+        }
         const std::uint64_t start = start_.value_or(record.microseconds);
         if (record.microseconds > std::min(latest, start + year) || record.microseconds + year < start) {
             return "has a time that is years from the others";
         }
         start_ = start;
-        if (type == nullptr || type->kind == Definition::Kind::other) {
-            ++unknown_;
-        } else if (type->kind == Definition::Kind::bookkeeping) {
-            ++bookkeeping_;
-        } else {
-            return add(thread_of(record), *type, record, static_cast<Nanoseconds>(record.microseconds * 1000));
-        }
-        return nullptr;
+        return add(thread_of(record), *type, record, static_cast<Nanoseconds>(record.microseconds * 1000));
     }
 
     Trace finish() {
