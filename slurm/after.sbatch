@@ -1,11 +1,11 @@
 #!/bin/bash
 # The job that froom-after queues. It finds what the traced job left, merges it and says how that went.
-# Arguments: the folder of these scripts, the traced job, the log, this job's options for sbatch and the inputs, each
-# list after its length, and the merge's options.
+# Arguments: the folder of these scripts, the traced job, the log, the archive to explain or nothing, this job's options
+# for sbatch and the inputs, each list after its length, and the merge's options.
 arguments=("$@")
-scripts=$1 id=$2 log=$3
-sbatch_options=("${@:5:$4}")
-shift $((4 + $4))
+scripts=$1 id=$2 log=$3 explained=$4
+sbatch_options=("${@:6:$5}")
+shift $((5 + $5))
 inputs=("${@:2:$1}")
 options=("${@:2+$1}")
 # shellcheck source=slurm/jobs.bash
@@ -18,6 +18,26 @@ finish() {
     *) echo "froom-after: the merge failed with status $1, and wrote nothing; see above." ;;
     esac
     exit "$1"
+}
+
+run_froom() {
+    FROOM_COMMAND=$1 bash "$scripts/merge.sbatch" "${@:2}"
+}
+
+# Both read the archive, so they show nothing that its operators have taken out. It is safe whatever becomes of them.
+explain() {
+    local page=${log%.log}.html verdict=${log%.log}.txt said
+    if said=$(run_froom analyze "$explained" --quiet); then
+        printf '\n%s\n\n' "$said"
+        printf '%s\n' "$said" >"$verdict" && echo "froom-after: this verdict is also in $verdict"
+    else
+        echo "froom-after: the archive was written, but could not be analysed; see above."
+    fi
+    if run_froom report "$explained" --quiet --output "$page" >/dev/null; then
+        echo "froom-after: the report is $page"
+    else
+        echo "froom-after: the archive was written, but its report was not; see above."
+    fi
 }
 
 # Slurm drops a dependency once it is met, so the job may have been requeued while this one waited for its nodes.
@@ -59,6 +79,9 @@ if ((missing)); then
     ((salvage && ${#found[@]} > 0)) || finish 1
 fi
 
-bash "$scripts/merge.sbatch" "${found[@]}" "${options[@]}"
+run_froom merge "${found[@]}" "${options[@]}"
 status=$?
+if [[ $status == [03] && $explained && -e $explained/traces.otf2 ]]; then
+    explain
+fi
 finish $((status == 0 && missing ? 3 : status))

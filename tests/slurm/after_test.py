@@ -11,7 +11,11 @@ class After(ClusterTest):
                           "-N2", "-n2", "--partition=other", "--account=physics")
         self.wait_for_all_jobs()
         self.assert_merged(f"merged-{job}", 14)
-        self.assertIn(f"job {job} ended as COMPLETED", (self.folder / f"merged-{job}.log").read_text())
+        log, verdict, page = ((self.folder / f"merged-{job}.{kind}").read_text() for kind in ("log", "txt", "html"))
+        self.assertIn(f"job {job} ended as COMPLETED", log)
+        self.assertIn(verdict, log)
+        self.assertIn("critical path", verdict.lower())
+        self.assertIn("MPI_Send", page)
         self.assertEqual(self.merges_after(job, "%T %u %P %a %C"), ["COMPLETED lab1 other physics 2"])
 
     def test_a_cancelled_job_is_salvaged_and_leaves_a_clear_log(self):
@@ -32,10 +36,11 @@ class After(ClusterTest):
             self.assertRegex(log, r"(?s)CANCELLED.*b/ring_trace.*may have been killed.*failed with status 1")
 
     def test_an_array_is_merged_once_after_its_last_task(self):
-        job = self.submit(f"froom-after --match exact 'run-*' -o all\nsleep $((SLURM_ARRAY_TASK_ID / 3))\n"
+        job = self.submit(f"froom-after --match exact 'run-*' -o all --merge-only\nsleep $((SLURM_ARRAY_TASK_ID / 3))\n"
                           f"cp -r {self.runs[0]} run-$SLURM_ARRAY_TASK_ID", "--array=1-3")
         self.wait_for_all_jobs()
         self.assert_merged("all", 120)
+        self.assertEqual([path.suffix for path in self.folder.glob("all-*")], [".log"])
         self.assertEqual(self.merges_after(job), ["COMPLETED"])
 
     def submit_two_runs(self, *options):
