@@ -6,7 +6,7 @@ from pathlib import Path
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 # Where a name is not just Debian's without "lib", its number and "-dev".
 SPACK_NAMES = {"otf2-trace": "otf2", "openmpi": "mpi", "boost-program-options": "boost", "utfcpp": "utf8cpp",
-               "howardhinnant-date": "date", "zlib1g": "zlib-api"}
+               "howardhinnant-date": "date", "zlib1g": "zlib-api", "isal": "isa-l"}
 
 [build] = re.findall(r'\[build\]="([^"]*)"', (SCRIPTS / "install-packages").read_text())
 libraries = re.findall(r"(?:lib)?(\S+)-dev\b", build)

@@ -5,7 +5,7 @@ import os
 
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 
-from spack.package import conflicts, depends_on, license, variant, version
+from spack.package import conflicts, depends_on, license, resource, variant, version
 
 
 class FroomMpi(CMakePackage):
@@ -44,6 +44,9 @@ class FroomMpi(CMakePackage):
     depends_on("zstd")
     depends_on("lz4")
     depends_on("sqlite@3.31:")
+    depends_on("isa-l")
+    # Spack has no recipe for it, and it is only headers.
+    resource(name="protozero", git="https://github.com/mapbox/protozero.git", tag="v1.7.1", placement="protozero")
 
     conflicts("%gcc@:11", msg="froom-mpi needs GCC 12 or later")
 
@@ -52,5 +55,6 @@ class FroomMpi(CMakePackage):
         return [
             self.define("MPI_CXX_COMPILER", self.spec["mpi"].mpicxx),
             self.define("OTF2_ROOT", self.spec["otf2"].prefix),
+            self.define("PROTOZERO_INCLUDE_DIR", os.path.join(self.stage.source_path, "protozero", "include")),
             self.define("FROOM_SRUN_MPI", "" if srun_mpi == "default" else srun_mpi),
         ]
