@@ -2,6 +2,7 @@
 
 #include "model/activity.hpp"
 #include "model/layout_memory.hpp"
+#include "operators/connect/connect.hpp"
 #include "operators/operators.hpp"
 #include "operators/select/choice.hpp"
 
@@ -66,8 +67,15 @@ void apply(Context context, const std::vector<Step>& steps, Trace& trace, Anonym
     }
     const LayoutMemory layout(trace.definitions, trace.labels);
     Chain chain(context, trace, anonymize_state);
+    const auto repairs = [](const Step& step) { return std::holds_alternative<RepairClocks>(step); };
+    auto repairs_left = std::count_if(steps.begin(), steps.end(), repairs);
     for (const Step& step : steps) {
-        std::visit([&](const auto& chosen) { apply_in_its_folder(chosen, chain); }, step);
+        repairs_left -= repairs(step) ? 1 : 0;
+        if (const auto* connect = std::get_if<Connect>(&step); connect != nullptr && repairs_left != 0) {
+            connect_before_repair(*connect, chain);
+        } else {
+            std::visit([&](const auto& chosen) { apply_in_its_folder(chosen, chain); }, step);
+        }
     }
     chain.clean_trace();
     layout.restore(trace.definitions, trace.labels);

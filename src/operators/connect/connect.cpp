@@ -1,3 +1,5 @@
+#include "operators/connect/connect.hpp"
+
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "operators/cleanup/needed.hpp"
@@ -13,18 +15,24 @@ namespace {
 /// The members of the new communicator are threads of any kind, so it is none of MPI's, and makes no MPI ranks.
 constexpr OTF2_Paradigm connection_paradigm = OTF2_PARADIGM_USER;
 
-/// Passes each of this rank's endpoints to `paired(send, receive)` or to `left`.
+/// Passes each of this rank's endpoints to `paired(send, receive)` or to `left`. With `against_time`, the only two
+/// calls of a key are a pair even if the receive comes first.
 template <class Paired, class Left>
-void pair_up(parallel::World& world, parallel::Shuffle<Endpoint>& endpoints, Paired paired, Left left) {
+void pair_up(parallel::World& world, parallel::Shuffle<Endpoint>& endpoints, Paired paired, Left left,
+             bool against_time = false) {
     constexpr std::uint64_t poll_interval = 1U << 12U;
     WaitingSends waiting;
     std::uint64_t done = 0;
     for (auto endpoint = endpoints.next(); endpoint; waiting.drain(left)) {
-        for (const Value key = endpoint->key; endpoint && endpoint->key == key; endpoint = endpoints.next()) {
+        std::optional<Endpoint> early;
+        std::uint64_t calls = 0;
+        for (const Value key = endpoint->key; endpoint && endpoint->key == key; endpoint = endpoints.next(), ++calls) {
             if (!endpoint->receives) {
                 waiting.add(*endpoint);
             } else if (const auto send = waiting.take_for(*endpoint)) {
                 paired(*send, *endpoint);
+            } else if (against_time && calls == 0) {
+                early = endpoint;
             } else {
                 left(*endpoint);
             }
@@ -32,12 +40,17 @@ void pair_up(parallel::World& world, parallel::Shuffle<Endpoint>& endpoints, Pai
                 world.poll();
             }
         }
+        if (early) {
+            const auto send = calls == 2 ? waiting.take_for(*early) : std::nullopt;
+            send ? paired(*send, *early) : left(*early);
+        }
     }
 }
 
 /// Collective: adds both ends of each message, with a location in place of the rank and no communicator yet. Returns
 /// how many messages this rank has made.
-std::uint64_t match(Context context, const Connect& step, analysis::Survey& survey, Insertions& ends) {
+std::uint64_t match(Context context, const Connect& step, bool against_time, analysis::Survey& survey,
+                    Insertions& ends) {
     const Trace& trace = survey.trace;
     parallel::Shuffle<Endpoint> endpoints(context.world);
     find_endpoints(context, step, survey, endpoints);
@@ -61,7 +74,7 @@ std::uint64_t match(Context context, const Connect& step, analysis::Survey& surv
         rest.deliver();
         pair_up(context.world, rest, write, give_up);
     } else {
-        pair_up(context.world, endpoints, write, give_up);
+        pair_up(context.world, endpoints, write, give_up, against_time);
     }
     for (std::size_t input = 0; input < unmatched.size(); ++input) {
         context.findings.count(Severity::warning, trace.labels[input],
@@ -97,23 +110,13 @@ Ref<Comm> add_communicator(const std::string& name, const std::vector<Ref<Locati
     return definitions.comms.add({definitions.strings.intern(name), definitions.groups.add(std::move(group))});
 }
 
-} // namespace
-} // namespace connecting
-
-void validate(const Connect& step) {
-    if (step.send_region.empty() || step.receive_region.empty()) {
-        fail<UsageError>("connecting needs a region that sends and one that receives.");
-    }
-}
-
-void apply_step(const Connect& step, Chain& chain) {
-    using namespace connecting;
+void add_messages(const Connect& step, Chain& chain, bool against_time) {
     const Context context = chain.context;
     Trace& trace = chain.trace();
     parallel::World& world = context.world;
     analysis::Survey survey(world, trace);
     const auto ends = std::make_shared<Insertions>(world);
-    const std::uint64_t messages = world.sum(match(context, step, survey, *ends));
+    const std::uint64_t messages = world.sum(match(context, step, against_time, survey, *ends));
     const std::string name = step.send_region + " -> " + step.receive_region;
     context.findings.note(Severity::notice, "", fmt::format("connected {}: {}", name, counted(messages, "message")));
     if (messages == 0) {
@@ -138,6 +141,23 @@ void apply_step(const Connect& step, Chain& chain) {
         event[Field::communicator] = comm.id;
     });
     chain.cleanup.events_changed(Sweep::nothing, std::nullopt);
+}
+
+} // namespace
+} // namespace connecting
+
+void validate(const Connect& step) {
+    if (step.send_region.empty() || step.receive_region.empty()) {
+        fail<UsageError>("connecting needs a region that sends and one that receives.");
+    }
+}
+
+void apply_step(const Connect& step, Chain& chain) {
+    connecting::add_messages(step, chain, false);
+}
+
+void connect_before_repair(const Connect& step, Chain& chain) {
+    connecting::add_messages(step, chain, true);
 }
 
 } // namespace froom::operators
