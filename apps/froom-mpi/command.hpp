@@ -39,6 +39,12 @@ struct HelpWanted {
     std::string text;
 };
 
+/// Thrown in place of a result whose text is to be printed all the same.
+struct TooSlow {
+    std::string text;
+    std::string complaint;
+};
+
 /// The one argument that a command takes. Throws UsageError, which calls it `what`.
 std::string only_argument(const std::vector<std::string>& arguments, const std::string& what);
 
@@ -48,6 +54,7 @@ Result run_command(const Invocation& invocation);
 Result info_command(const Invocation& invocation);
 Result verify_command(const Invocation& invocation);
 Result analyze_command(const Invocation& invocation);
+Result compare_command(const Invocation& invocation);
 Result export_command(const Invocation& invocation);
 Result report_command(const Invocation& invocation);
 

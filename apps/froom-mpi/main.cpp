@@ -10,7 +10,7 @@
 namespace froom::app {
 namespace {
 
-enum ExitStatus { done = 0, failed = 1, wrong_usage = 2, incomplete = 3 };
+enum ExitStatus { done = 0, failed = 1, wrong_usage = 2, incomplete = 3, too_slow = 4 };
 
 struct Command {
     std::string_view name;
@@ -24,6 +24,7 @@ constexpr std::array commands{
     Command{"info", "describe inputs", info_command},
     Command{"verify", "check that an archive is sound", verify_command},
     Command{"analyze", "say why a job is slow", analyze_command},
+    Command{"compare", "say how much faster one run is than another, and why", compare_command},
     Command{"export", "write the inputs' data as HDF5, CSV or Chrome JSON", export_command},
     Command{"report", "draw the inputs on one HTML page", report_command},
 };
@@ -38,7 +39,8 @@ std::string overview() {
         text << "  " << std::left << std::setw(7) << command.name << "  " << command.purpose << '\n';
     }
     text << "\nOptions:\n  -h, --help  show this; after a command, show its options\n  --version   show the version\n\n"
-            "Exit status: 0 done, 1 failed, 2 wrong usage, 3 written, but --salvage left something out.\n";
+            "Exit status: 0 done, 1 failed, 2 wrong usage, 3 written, but --salvage left something out,\n"
+            "4 slower than --fail-if-slower allows.\n";
     return text.str();
 }
 
@@ -79,6 +81,9 @@ int run_on(Ranks& ranks, const std::vector<std::string>& arguments) {
             throw Error("cannot write to standard output.");
         }
         return result.incomplete ? incomplete : done;
+    } catch (const TooSlow& slow) {
+        std::cout << slow.text << std::flush;
+        return report(Error(slow.complaint), ranks.is_root(), too_slow);
     } catch (const UsageError& error) {
         return report(error, ranks.is_root(), wrong_usage);
     } catch (const std::exception& error) {
