@@ -1,5 +1,6 @@
 """No host, user, path or site of a public sample is left in an anonymised archive, report or export."""
 
+import json
 import re
 import tempfile
 from pathlib import Path
@@ -19,8 +20,27 @@ SAMPLES = [
 ]
 
 
+def figures(value: object) -> object:
+    """All numbers of a JSON document, in their places."""
+    if isinstance(value, dict):
+        return {key: figures(member) for key, member in value.items() if key != "caveats"}
+    return [figures(item) for item in value] if isinstance(value, list) else "" if isinstance(value, str) else value
+
+
+def check_that_the_diagnosis_stays(scratch: Path) -> None:
+    """Runs, ranks, devices, activities and lifetimes must outlive the names from which they were known."""
+    for name in ("pytorch/ddp-gloo-4", "spark/dynalloc.zstd", "otf2/casita-cuda-simple", "runs/stencil-before"):
+        diagnoses = []
+        for flags in ((), ("--anonymize",)):
+            froom("merge", f"wingflutter={DATA / name}", "-o", scratch / "job", "--force", "--no-sync", *flags)
+            diagnoses.append(froom("analyze", scratch / "job", "--json").stdout)
+        assert figures(json.loads(diagnoses[0])) == figures(json.loads(diagnoses[1])), name
+        assert not re.search(b"wingflutter|ddp-gloo", b"".join(files_of(scratch / "job").values())), name
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
+        check_that_the_diagnosis_stays(Path(scratch))
         for inputs, secrets, needed in SAMPLES:
             paths = [name if name.startswith("--") else DATA / name for name in inputs]
             plain, hidden = Path(scratch, "plain"), Path(scratch, "hidden")
