@@ -57,5 +57,6 @@ Result analyze_command(const Invocation& invocation);
 Result compare_command(const Invocation& invocation);
 Result export_command(const Invocation& invocation);
 Result report_command(const Invocation& invocation);
+Result loops_command(const Invocation& invocation);
 
 } // namespace froom::app

@@ -27,6 +27,7 @@ constexpr std::array commands{
     Command{"compare", "say how much faster one run is than another, and why", compare_command},
     Command{"export", "write the inputs' data as HDF5, CSV or Chrome JSON", export_command},
     Command{"report", "draw the inputs on one HTML page", report_command},
+    Command{"loops", "print the nested loops behind a run's calls", loops_command},
 };
 
 std::string overview() {

@@ -36,6 +36,18 @@ FROOM_API Result describe(const Ranks& ranks, const Job& job, bool json);
 /// Says why the job is slow, as text or as JSON. The job needs no output.
 FROOM_API Result analyze(const Ranks& ranks, const Job& job, bool json);
 
+struct LoopQuery {
+    /// Globs of further regions whose calls the loops are to hold.
+    std::vector<std::string> regions;
+    /// A sequence of calls to search for, and by how many an occurrence may differ from it.
+    std::string find;
+    unsigned differences = 0;
+    bool json = false;
+};
+
+/// Describes the calls of each run of the job's trace as nested loops.
+FROOM_API Result find_loops(const Ranks& ranks, const Job& job, const LoopQuery& query = {});
+
 /// Checks that an archive is sound. Throws if it is damaged, and with `strict` also if it is odd.
 FROOM_API Result verify(const Ranks& ranks, const std::string& archive, bool strict, bool quiet);
 

@@ -38,6 +38,8 @@ struct Output {
     std::vector<Step> steps;
     /// For data: the tables to write. Empty for the default.
     std::vector<std::string> tables;
+    /// For a skeleton: the number by which the counts of its main loops are divided.
+    unsigned shorten = 1;
 };
 
 enum class Matching { stable, exact };

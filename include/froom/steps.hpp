@@ -14,6 +14,8 @@ namespace froom {
 struct Cut {
     std::string from;
     std::string to;
+    /// In place of the edges: these iterations of each run's main loop, from 1: "10-12".
+    std::string iterations;
 };
 
 /// Keeps some locations. The globs match LABEL/GROUP/LOCATION.

@@ -50,7 +50,9 @@ void check(const Step& step) {
 }
 
 std::vector<bool> dropped_unread(const std::vector<Step>& steps, const Trace& trace) {
-    const std::size_t first = !steps.empty() && std::holds_alternative<Cut>(steps.front()) ? 1 : 0;
+    // The main loop is that of all ranks.
+    const Cut* cut = steps.empty() ? nullptr : std::get_if<Cut>(&steps.front());
+    const std::size_t first = cut != nullptr && cut->iterations.empty() ? 1 : 0;
     std::vector<bool> dropped;
     if (const Select* step = first < steps.size() ? std::get_if<Select>(&steps[first]) : nullptr) {
         Findings said_later;

@@ -63,7 +63,8 @@ const std::vector<Operator>& all_operators() {
             {"repair-clocks", Bare(), "", "move clocks so that no message or collective ends before it begins"}}; }),
         row<Cut>("cut", [](Cut& step) -> Options { return {
             {"from", &step.from, "TIME", "keep what follows this time since the start: 1.5s, 20%"},
-            {"to", &step.to, "TIME", "keep what precedes this time since the start"}}; }),
+            {"to", &step.to, "TIME", "keep what precedes this time since the start"},
+            {"iterations", &step.iterations, "RANGE", "keep these iterations of the main loop, on every rank: 10-12"}}; }),
         row<Select>("select", [](Select& step) -> Options { return {
             {"keep-locations", &step.keep_locations, "GLOB", "keep the locations whose LABEL/GROUP/LOCATION matches"},
             {"drop-locations", &step.drop_locations, "GLOB", "drop the locations that match"},

@@ -3,6 +3,7 @@
 #include "model/error.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 
 namespace froom::options {
@@ -33,6 +34,15 @@ Name::Name(const char* flags, const char* own_key)
 
 void refuse_value(std::string_view flag, std::string_view form, std::string_view text) {
     fail<UsageError>("--{} takes {}, not '{}'.", flag, form, text);
+}
+
+unsigned parse_count(std::string_view flag, const std::string& text) {
+    unsigned count = 0;
+    const char* const end = text.data() + text.size();
+    if (const auto [stop, error] = std::from_chars(text.data(), end, count); error != std::errc() || stop != end) {
+        refuse_value(flag, "a whole number", text);
+    }
+    return count;
 }
 
 // clang-format off

@@ -96,6 +96,9 @@ const std::vector<Operator>& all_operators();
 /// Throws UsageError: "--FLAG takes FORM, not 'TEXT'."
 [[noreturn]] void refuse_value(std::string_view flag, std::string_view form, std::string_view text);
 
+/// A whole number from 0. Throws UsageError.
+unsigned parse_count(std::string_view flag, const std::string& text);
+
 template <class... Cases>
 struct Overloaded : Cases... {
     using Cases::operator()...;

@@ -6,3 +6,5 @@ target_include_directories(froom_sinks SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
 include(report/Page.cmake)
 embed_report_page(froom_sinks)
+include(skeleton/Template.cmake)
+embed_skeleton_template(froom_sinks)

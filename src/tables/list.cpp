@@ -21,6 +21,7 @@ namespace froom::tables {
     TABLE(transfers, true) \
     TABLE(callpaths, true) \
     TABLE(callpath_profile, true) \
+    TABLE(iterations, true) \
     TABLE(waits, true) \
     TABLE(blame, true) \
     TABLE(critical_path, true) \

@@ -25,7 +25,6 @@ public:
         std::sort(arcs.begin(), arcs.end());
         arcs.erase(std::unique(arcs.begin(), arcs.end()), arcs.end());
 
-        std::vector<std::uint32_t> ranks;
         for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
             if (ranks.empty() || ranks.back() != arcs[arc].first) {
                 ranks.push_back(arcs[arc].first);
@@ -74,6 +73,9 @@ public:
         }
         return reached.size() == size();
     }
+
+    /// By vertex.
+    std::vector<std::uint32_t> ranks;
 
 private:
     std::vector<std::size_t> starts_;
@@ -255,6 +257,22 @@ std::vector<std::string> topology_names(const std::vector<Link>& links) {
         add_lattice_names(dimensions, names);
     }
     return names;
+}
+
+std::optional<Lattice> find_lattice(const std::vector<Link>& links) {
+    const Graph graph(links);
+    const auto dimensions = graph.size() == 0 ? std::vector<Dimension>() : guess_dimensions(graph);
+    if (dimensions.empty() || !is_lattice(graph, dimensions)) {
+        return std::nullopt;
+    }
+    Lattice lattice;
+    for (const auto& [line, periodic] : dimensions) {
+        lattice.sides.emplace_back(line.size(), periodic);
+    }
+    for (const Vertex v : place_vertices(graph, dimensions)) {
+        lattice.ranks.push_back(graph.ranks[v]);
+    }
+    return lattice;
 }
 
 } // namespace froom::analysis::topology

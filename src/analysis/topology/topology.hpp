@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,5 +17,16 @@ using Link = std::pair<std::uint32_t, std::uint32_t>;
 /// Neither the numbering of the ranks nor the direction of a link matters. Repeated links, links from a rank to
 /// itself and ranks without a link are ignored. The time is that of sorting the links.
 std::vector<std::string> topology_names(const std::vector<Link>& links);
+
+/// A product of chains and cycles.
+struct Lattice {
+    /// Each side's length, and whether it wraps around. A cycle of four is two sides of two.
+    std::vector<std::pair<std::size_t, bool>> sides;
+    /// The rank at each point, with the first side running fastest.
+    std::vector<std::uint32_t> ranks;
+};
+
+/// The lattice that has exactly these links, under the same rules.
+std::optional<Lattice> find_lattice(const std::vector<Link>& links);
 
 } // namespace froom::analysis::topology

@@ -52,14 +52,15 @@ struct CutOrders {
 class CutStage final : public Stage {
 public:
     CutStage(const CutOrders& orders, const Stream& stream, EventSink& next, Findings& findings)
-        : plan_(*orders.plan), location_(stream.location), window_(plan_.window), edges_(plan_.edges.at(location_)),
-          label_(orders.labels.at(index_of(stream.input))), track_(orders.plan->marks.of(location_)),
-          links_(orders.contexts), next_(next), findings_(findings), to_carry_(edges_.carried) {}
+        : plan_(*orders.plan), location_(stream.location), window_(plan_.windows[location_.id]),
+          edges_(plan_.edges.at(location_)), label_(orders.labels.at(index_of(stream.input))),
+          track_(orders.plan->marks.of(location_)), links_(orders.contexts), next_(next), findings_(findings),
+          to_carry_(edges_.carried) {}
 
     void put(Event& event) override {
-        if (event.time < window_.first) {
+        if (window_.follows(event.time, position_)) {
             before(event);
-        } else if (event.time > window_.last) {
+        } else if (window_.precedes(event.time, position_)) {
             passed_ = true;
         } else if (is_on_region(event.type)) {
             next_.put(event);
@@ -70,10 +71,11 @@ public:
     }
 
     void put_run(std::span<RegionEvent> run) override {
-        if (run.front().time >= window_.first && run.back().time <= window_.last) {
+        const std::uint64_t last = position_ + run.size() - 1;
+        if (!window_.follows(run.front().time, position_) && !window_.precedes(run.back().time, last)) {
             position_ += run.size();
             next_.put_run(run);
-        } else if (run.back().time < window_.first &&
+        } else if (window_.follows(run.back().time, last) &&
                    (to_carry_.empty() || to_carry_.front() >= position_ + run.size())) {
             position_ += run.size();
         } else {
@@ -118,7 +120,7 @@ private:
 
     const Plan& plan_;
     Ref<Location> location_;
-    Span window_;
+    Window window_;
     const Edges& edges_;
     const std::string& label_;
     Marks::Track track_;
@@ -142,7 +144,7 @@ void withdraw_lifetimes(const Plan& plan, Table<T>& table, std::uint32_t promise
 }
 
 void cut_definitions(const Plan& plan, Definitions& definitions) {
-    const Span window = plan.window;
+    const Span window = plan.windows.common;
     const auto end_of = [](const Marker& marker) { return Wide{marker.time} + marker.duration; };
     std::erase_if(definitions.markers.rows,
                   [&](const Marker& marker) { return marker.time > window.last || end_of(marker) < window.first; });
@@ -174,14 +176,18 @@ Span window_of(parallel::World& world, const Cut& step, const Trace& trace) {
     return window;
 }
 
-void cut(Context context, const Span& window, Trace& trace, Cleanup& cleanup) {
+void cut(Context context, Windows windows, Trace& trace, Cleanup& cleanup) {
     parallel::World& world = context.world;
     analysis::Survey survey(world, trace);
-    split_task_calls(survey, trace, [&](const analysis::TaskPause& pause) {
-        return !pause.nested && (pause.from < window.first || pause.to > window.last);
+    const bool moves_events = split_task_calls(survey, trace, [&](const analysis::TaskPause& pause) {
+        return !pause.nested && (pause.from < windows[pause.suspended.location].first ||
+                                 pause.to > windows[pause.resumed.location].last);
     });
+    for (Window& window : windows.own) {
+        window = moves_events ? Window{{window.first, window.last}} : window;
+    }
     const auto orders =
-        std::make_shared<const CutOrders>(CutOrders{plan_cut(survey, window), survey.contexts, trace.labels});
+        std::make_shared<const CutOrders>(CutOrders{plan_cut(survey, windows), survey.contexts, trace.labels});
     Plan& plan = *orders->plan;
     cut_definitions(plan, trace.definitions);
     correct_completeness(world, plan.lost, trace.anchor);
@@ -195,6 +201,9 @@ void cut(Context context, const Span& window, Trace& trace, Cleanup& cleanup) {
 } // namespace cutting
 
 void validate(const Cut& step) {
+    if (!step.iterations.empty()) {
+        iterations_of(step);
+    }
     const auto edge = [](const std::string& text) {
         return text.empty() ? std::nullopt : std::optional(cutting::Edge(text));
     };
@@ -206,8 +215,14 @@ void validate(const Cut& step) {
 }
 
 void apply_step(const Cut& step, Chain& chain) {
-    const Span window = cutting::window_of(chain.context.world, step, chain.trace());
-    chain.defer([&chain, window] { cutting::cut(chain.context, window, chain.trace_ahead(), chain.cleanup); });
+    Trace& trace = chain.trace();
+    if (!step.iterations.empty()) {
+        cutting::cut(chain.context, iteration_windows(chain.context, step, trace), trace, chain.cleanup);
+        return;
+    }
+    const Span window = cutting::window_of(chain.context.world, step, trace);
+    chain.defer(
+        [&chain, window] { cutting::cut(chain.context, {Window{window}}, chain.trace_ahead(), chain.cleanup); });
 }
 
 } // namespace froom::operators

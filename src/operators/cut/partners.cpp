@@ -8,13 +8,13 @@ using analysis::Role;
 
 bool PartnerJudge::operation(const Operation& operation) {
     const bool is_message = operation.role == Role::send || operation.role == Role::receive;
-    if (operation.role == Role::probe || (is_message && operation.post.time > window_.last)) {
+    if (operation.role == Role::probe || (is_message && after(operation.post))) {
         return false;
     }
     if (operation.cancelled) {
         const bool stays = inside(operation.done) && (inside(operation.post) || operation.role == Role::receive);
         stays ? keep(operation) : drop(operation);
-    } else if (!operation.completes() && operation.role != Role::team && operation.post.time <= window_.last) {
+    } else if (!operation.completes() && operation.role != Role::team && !after(operation.post)) {
         needs_all_events = true;
     }
     return true;
@@ -22,8 +22,8 @@ bool PartnerJudge::operation(const Operation& operation) {
 
 void PartnerJudge::follower(const End& post, const End& follower, bool is_vital) {
     if (inside(follower)) {
-        plan_.marks.mark_if(post.place, follower.place, post.time < window_.first);
-    } else if (is_vital && follower.time < window_.first) {
+        plan_.marks.mark_if(post.place, follower.place, before(post));
+    } else if (is_vital && before(follower)) {
         plan_.marks.mark_if(post.place, follower.place);
     }
 }
@@ -41,9 +41,8 @@ void PartnerJudge::message(const Operation* send, const Operation* receive, cons
 
 void PartnerJudge::instance(std::span<const Operation> parts) {
     const bool is_whole = std::all_of(parts.begin(), parts.end(), [&](const Operation& part) {
-        return part.role == Role::team
-                   ? part.post.time <= window_.last && (!part.completes() || part.done.time >= window_.first)
-                   : inside(part.post) && inside(part.done);
+        return part.role == Role::team ? !after(part.post) && (!part.completes() || !before(part.done))
+                                       : inside(part.post) && inside(part.done);
     });
     if (is_whole) {
         needs_all_events = needs_all_events || parts.size() < parts.front().size;
@@ -62,12 +61,14 @@ void PartnerJudge::instance(std::span<const Operation> parts) {
 }
 
 void PartnerJudge::keep(const Operation& operation) {
-    if (operation.post.time < window_.first) {
+    if (before(operation.post)) {
         plan_.marks.mark(operation.post.place);
     }
-    if (operation.completes() && operation.done.time > window_.last) {
+    if (operation.completes() && after(operation.done)) {
         plan_.closers.add(
-            {{operation.post.place, 0, {EventType::MpiIsendComplete, window_.last, {operation.request}}}});
+            {{operation.post.place,
+              0,
+              {EventType::MpiIsendComplete, plan_.windows[operation.post.place.location].last, {operation.request}}}});
     }
 }
 

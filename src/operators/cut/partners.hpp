@@ -8,7 +8,7 @@ namespace froom::operators::cutting {
 /// Marks the messages, collectives and teams of which the window does not hold enough. The mark of an End is its run.
 class PartnerJudge final : public analysis::SyncListener {
 public:
-    explicit PartnerJudge(Plan& plan) : plan_(plan), window_(plan.window) {}
+    explicit PartnerJudge(Plan& plan) : plan_(plan) {}
 
     bool operation(const analysis::Operation& operation) override;
     void follower(const analysis::End& post, const analysis::End& follower, bool is_vital) override;
@@ -22,14 +22,19 @@ public:
     bool needs_all_events = false;
 
 private:
+    [[nodiscard]] bool before(const analysis::End& end) const {
+        return plan_.windows[end.place.location].follows(end.time, end.place.position);
+    }
+    [[nodiscard]] bool after(const analysis::End& end) const {
+        return plan_.windows[end.place.location].precedes(end.time, end.place.position);
+    }
     [[nodiscard]] bool inside(const analysis::End& end) const {
-        return end.place.defined() && end.time >= window_.first && end.time <= window_.last;
+        return end.place.defined() && !before(end) && !after(end);
     }
     void keep(const analysis::Operation& operation);
     void drop(const analysis::Operation& operation);
 
     Plan& plan_;
-    Span window_;
 };
 
 } // namespace froom::operators::cutting

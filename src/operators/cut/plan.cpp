@@ -52,18 +52,18 @@ struct Setting {
 class EdgeFinder final : public analysis::StackObserver<EdgeFinder> {
 public:
     EdgeFinder(const Setting& setting, Plan& plan, analysis::Sync& sync)
-        : StackObserver(setting.survey), setting_(setting), plan_(plan), window_(plan.window), sync_(sync) {}
+        : StackObserver(setting.survey), setting_(setting), plan_(plan), sync_(sync) {}
 
     void begin(const Stream& stream) override {
+        window_ = plan_.windows[stream.location.id];
         at_ = {.track = plan_.marks.begin(stream.location),
                .edges = &plan_.edges[stream.location],
-               .run = setting_.runs.at(stream.location),
-               .next_edge = window_.first};
+               .run = setting_.runs.at(stream.location)};
         sync_.begin(stream);
     }
 
     void event(Event& event, const EventPlace& place) override {
-        if (event.time >= at_.next_edge) {
+        if (is_past_edge(event.time, place.position)) {
             cross_edges(event.time, place);
         }
         at_.position = place.position;
@@ -84,7 +84,7 @@ public:
 
     void run(std::span<const RegionEvent> run, const EventPlace& place) override {
         std::size_t done = 0;
-        if (run.back().time < at_.next_edge) {
+        if (!is_past_edge(run.back().time, place.position + run.size() - 1)) {
             done = at_.phase == Phase::after ? run.size() : stack.add_while_nested(run, place, [](auto&&...) {});
         }
         if (at_.phase == Phase::inside) {
@@ -121,7 +121,6 @@ private:
         Marks::Track track;
         Edges* edges = nullptr;
         std::uint32_t run = 0;
-        Ticks next_edge = 0;
         Phase phase = Phase::before;
         std::uint64_t position = 0;
         /// The position from which on nothing matters.
@@ -139,17 +138,21 @@ private:
         std::vector<Lifetime> enclosed;
     };
 
+    [[nodiscard]] bool is_past_edge(Ticks time, std::uint64_t position) const {
+        return at_.phase == Phase::before ? !window_.follows(time, position)
+                                          : at_.phase == Phase::inside && window_.precedes(time, position);
+    }
+
     void cross_edges(Ticks time, const EventPlace& place) {
         if (at_.phase == Phase::before) {
             at_.phase = Phase::inside;
             note_first_edge();
         }
-        if (at_.phase == Phase::inside && time > window_.last) {
+        if (window_.precedes(time, place.position)) {
             at_.phase = Phase::after;
             note_last_edge(place);
             stop_if_settled(place);
         }
-        at_.next_edge = at_.phase == Phase::inside && window_.last != undefined64 ? window_.last + 1 : undefined64;
     }
 
     void note_first_edge() {
@@ -281,15 +284,15 @@ private:
 
     const Setting& setting_;
     Plan& plan_;
-    Span window_;
+    Window window_;
     analysis::Sync& sync_;
     Progress at_;
 };
 
 /// Collective. Null if stopping early has left a verdict open.
-std::unique_ptr<Plan> try_plan(analysis::Survey& survey, const Setting& setting, const Span& window) {
+std::unique_ptr<Plan> try_plan(analysis::Survey& survey, const Setting& setting, const Windows& windows) {
     parallel::World& world = survey.world;
-    auto plan = std::make_unique<Plan>(world, window);
+    auto plan = std::make_unique<Plan>(world, windows);
     PartnerJudge judge(*plan);
     analysis::Sync sync(survey, setting.communicators, judge);
     EdgeFinder finder(setting, *plan, sync);
@@ -327,18 +330,18 @@ std::optional<Lifetime> lifetime_of(const Event& event) {
     return std::nullopt;
 }
 
-std::unique_ptr<Plan> plan_cut(analysis::Survey& survey, const Span& window) {
+std::unique_ptr<Plan> plan_cut(analysis::Survey& survey, const Windows& windows) {
     parallel::World& world = survey.world;
     const Trace& trace = survey.trace;
     const JobLayout layout = world.is_root() ? JobLayout(trace.definitions, trace.labels) : JobLayout();
     Setting setting{survey, analysis::Communicators::share(world, trace),
                     survey.by_stream([&](Ref<Location> location) { return layout[location].run; }),
                     world.broadcast(promises_at_stake(trace))};
-    if (auto plan = try_plan(survey, setting, window)) {
+    if (auto plan = try_plan(survey, setting, windows)) {
         return plan;
     }
     setting.may_stop_early = false;
-    return try_plan(survey, setting, window);
+    return try_plan(survey, setting, windows);
 }
 
 } // namespace froom::operators::cutting

@@ -2,6 +2,7 @@
 
 #include "analysis/survey.hpp"
 #include "operators/cleanup/cleanup.hpp"
+#include "operators/cut/windows.hpp"
 #include "operators/edits/inserting.hpp"
 #include "operators/edits/marks.hpp"
 #include "operators/edits/record_kinds.hpp"
@@ -39,9 +40,9 @@ constexpr bool prepares_receive(EventType type) {
 
 /// What a cut does to the streams of this rank.
 struct Plan {
-    Plan(parallel::World& world, const Span& kept) : window(kept), marks(world), closers(world) {}
+    Plan(parallel::World& world, Windows kept) : windows(std::move(kept)), marks(world), closers(world) {}
 
-    Span window;
+    Windows windows;
     Marks marks;
     std::map<Ref<Location>, Edges> edges;
     analysis::Notes<Closer> closers;
@@ -54,6 +55,6 @@ struct Plan {
 };
 
 /// Collective: reads the streams until all that was open in the window is settled.
-std::unique_ptr<Plan> plan_cut(analysis::Survey& survey, const Span& window);
+std::unique_ptr<Plan> plan_cut(analysis::Survey& survey, const Windows& windows);
 
 } // namespace froom::operators::cutting

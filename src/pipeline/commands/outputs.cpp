@@ -3,6 +3,7 @@
 #include "model/error.hpp"
 #include "sinks/export/export.hpp"
 #include "sinks/report/report.hpp"
+#include "sinks/skeleton/skeleton.hpp"
 
 #include <re2/re2.h>
 
@@ -35,7 +36,9 @@ OutputAccount write_output(Context context, const Job& job, const Output& output
             write_archive(context, std::move(trace), path, {.link_events = job.link_events, .measure = has_steps(job)});
         break;
     case Output::Kind::data:
-        account.description = sinks::write_export(context, trace, with_format(context.world, output), path);
+        account.description = sinks::is_skeleton(output)
+                                  ? sinks::write_skeleton(context, trace, output.shorten, path)
+                                  : sinks::write_export(context, trace, with_format(context.world, output), path);
         break;
     case Output::Kind::report:
         account.description = sinks::write_report(context, trace, title_of(trace), path);
@@ -50,7 +53,7 @@ void check_outputs(parallel::World& world, const Job& job) {
     static const RE2 other_format(R"((?i)\.(png|jpe?g|gif|svg|pdf|e?ps|csv|json|h5|hdf5|otf2|gz|zip|md|docx|xlsx)$)",
                                   RE2::Latin1);
     for (const Output& output : job.outputs) {
-        if (output.kind == Output::Kind::data) {
+        if (!sinks::is_skeleton(output) && output.kind == Output::Kind::data) {
             sinks::check_export(with_format(world, output));
         } else if (output.kind == Output::Kind::report && RE2::PartialMatch(output.path, other_format)) {
             fail<UsageError>("a report is an HTML page, but {} names another format; call it FILE.html.", output.path);

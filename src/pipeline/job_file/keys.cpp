@@ -7,6 +7,7 @@
 #include "options/options.hpp"
 #include "pipeline/job_file/suggestion.hpp"
 #include "sinks/export/export.hpp"
+#include "sinks/skeleton/skeleton.hpp"
 
 #include <algorithm>
 #include <array>
@@ -67,7 +68,7 @@ void visit_metrics(Keys& keys, MetricInput& input) {
 
 Output::Kind kind_by_name(const std::string& path) {
     const std::string name = lower_case(path);
-    for (const char* ending : {".h5", ".hdf5", ".csv", ".json", ".gz", ".pftrace", ".folded"}) {
+    for (const char* ending : {".h5", ".hdf5", ".csv", ".json", ".gz", ".pftrace", ".folded", ".c"}) {
         if (name.ends_with(ending)) {
             return Output::Kind::data;
         }
@@ -80,9 +81,12 @@ void visit_output(Keys& keys, Output& output) {
     keys.value({"kind", Choice(&output.kind, {"archive", "data", "report"},
                                static_cast<std::size_t>(kind_by_name(output.path)))});
     keys.value({"tables", &output.tables});
+    std::string shorten = output.shorten == 1 ? "" : std::to_string(output.shorten);
+    keys.value({"shorten", &shorten});
+    keys.check("shorten", [&](const std::string& text) { output.shorten = options::parse_count("shorten", text); });
     visit_each(keys, "step", output.steps, visit_step);
     keys.check_all([&] {
-        if (output.kind == Output::Kind::data) {
+        if (!sinks::is_skeleton(output) && output.kind == Output::Kind::data) {
             sinks::check_export(output);
         }
     });

@@ -29,6 +29,7 @@ const auto& own_signatures() {
         Signature{OwnFile::result, {R"(^[a-z0-9_,]+,schema_version\n)", bytes}},
         Signature{OwnFile::result, {R"(^\{"traceEvents":\[)", bytes}, {R"("format":"froom-mpi export")", bytes}},
         Signature{OwnFile::result, {R"((?s)^\n.{1,12}froom-mpi export)", bytes}}, // Perfetto's protobuf
+        Signature{OwnFile::result, {R"(^/\* froom-mpi skeleton, )", bytes}},
         Signature{OwnFile::aliases, {R"(^\{\s*"format":\s*"froom-mpi aliases")", bytes}},
         Signature{OwnFile::result, {R"(^\{\s*"format":\s*"froom-mpi )", bytes}},
     };
