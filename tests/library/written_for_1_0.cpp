@@ -35,7 +35,7 @@ froom::Job job_by_position() {
             {Select{{"keep*"}, {"drop*"}, "0-3"}, Filter{{"std::*"}, "/rules", "1us", {"io"}},
              Rename{"region", "a", "b"}, Connect{"put", "get", "id"}},
             {Output{"/out", Output::Kind::archive, {Anonymize{"/aliases.json"}}, {}},
-             Output{"/table", Output::Kind::data, {}, {"messages"}}, Output{"/page", Output::Kind::report, {}, {}}},
+             Output{"/table.h5", Output::Kind::data, {}, {"messages"}}, Output{"/page", Output::Kind::report, {}, {}}},
             Matching::exact,
             Worlds::joined,
             "start",
