@@ -9,14 +9,21 @@ Ref<String> Strings::intern(std::string_view text) {
 }
 
 std::vector<std::uint32_t> Strings::intern_all(const Strings& other) {
-    std::vector<Digest> digests(other.size());
-    for (std::size_t id = 0; id < digests.size(); ++id) {
-        digests[id] = digest_of_bytes(other[Ref<String>(id)]);
-    }
+    // Runs of one program list their strings in much the same order, so the text after the last match is tried first.
+    // The others are hashed a few ahead, which hides the index's cache misses.
+    constexpr std::size_t ahead = DigestIndex::lookahead;
+    std::array<Digest, ahead> digests;
     std::vector<std::uint32_t> ids(other.size());
-    for (std::size_t id = 0; id < ids.size(); ++id) {
-        index_.announce(digests[std::min(id + DigestIndex::lookahead, ids.size() - 1)]);
-        ids[id] = intern(other[Ref<String>(id)], digests[id]).id;
+    for (std::size_t id = 0, hashed = 0; id < ids.size(); ++id) {
+        const std::string_view text = other[Ref<String>(id)];
+        if (const Ref<String> guess(id == 0 ? 0 : ids[id - 1] + 1); guess.id < size() && (*this)[guess] == text) {
+            ids[id] = guess.id;
+            continue;
+        }
+        for (hashed = std::max(hashed, id); hashed < std::min(id + ahead, ids.size()); ++hashed) {
+            index_.announce(digests[hashed % ahead] = digest_of_bytes(other[Ref<String>(hashed)]));
+        }
+        ids[id] = intern(text, digests[id % ahead]).id;
     }
     return ids;
 }

@@ -121,23 +121,30 @@ private:
 #undef FROOM_ROW
 
     template <class Binding, class T = typename Binding::Record>
-    [[gnu::noinline]] bool take(Cursor& in) {
+    [[gnu::noinline]] bool take(Cursor& record) {
+        Cursor in = record; // a copy stays in registers
         [[maybe_unused]] Ref<T> self;
         if constexpr (HasId<T>) {
             decode_member(in, self);
         }
         T row;
         decode_definition<Binding>(in, row);
+        record.at = in.at;
         if (const auto unknown = unknown_enum(row)) [[unlikely]] {
             drop(*unknown);
             return false;
         }
-        map_refs(row, resolver_);
+        resolve(row);
         if constexpr (HasId<T>) {
             resolver_.define(T::kind, self.id);
         }
         definitions_.table<T>().add(std::move(row));
         return true;
+    }
+
+    template <class T>
+    [[gnu::flatten]] void resolve(T& row) {
+        map_refs(row, resolver_);
     }
 
     void take_clock(Cursor& in) {

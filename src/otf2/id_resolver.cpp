@@ -38,7 +38,7 @@ void IdResolver::define_irregular(Kind kind, std::uint64_t id) {
     repeated_ += space.positions.insert_or_assign(id, space.count).second ? 0U : 1U;
 }
 
-std::uint64_t IdResolver::postpone(std::uint64_t id) {
+[[gnu::noinline]] std::uint64_t IdResolver::postpone(std::uint64_t id) {
     if (postponed_.size() == max_definitions) {
         fail("an archive has more than {} references to later definitions.", max_definitions);
     }

@@ -9,13 +9,15 @@ namespace froom::unify {
 class Absorption {
 public:
     Absorption(Unifier& unifier, Definitions& from)
-        : into_(unifier.unified_), known_(unifier.known_), lists_(unifier.lists_), from_(from) {}
+        : into_(unifier.unified_), known_(unifier.known_), first_regions_(unifier.first_regions_),
+          lists_(unifier.lists_), from_(from) {}
 
     Renumbering run() && {
         for (std::size_t kind = 0; kind < all_kinds; ++kind) {
             ids_.ids[kind].assign(from_.count(static_cast<Kind>(kind)), undefined32);
         }
         ids_[Kind::string] = into_.strings.intern_all(from_.strings);
+        first_regions_.resize(into_.strings.size());
         find_rank_shifts();
         std::size_t table_number = 0;
         for_each_table(from_, [&](auto& table) { absorb_table(table, known_.at(table_number++)); });
@@ -32,21 +34,17 @@ private:
     template <class T>
     void absorb_table(Table<T>& table, DigestIndex& known) {
         const std::vector<Digest> attached = attached_content(table);
-        // A row with a parent needs that one's new id first. Regions have none, and are by far the most.
-        constexpr std::size_t ahead = std::is_same_v<T, Region> ? DigestIndex::lookahead : 1;
-        std::array<std::optional<Digest>, ahead> keys;
         Table<T>& unified = into_.table<T>();
-        for (std::size_t old = 0, prepared = 0; old < table.size(); ++old) {
-            for (; prepared < std::min(old + ahead, table.size()); ++prepared) {
-                T& next = table.rows[prepared];
-                map_refs(next, ids_);
-                shift_ranks(next);
-                keys[prepared % ahead] = attached.empty() ? identity(next) : identity(next, attached[prepared]);
-                known.announce(keys[prepared % ahead].value_or(Digest()));
-            }
+        for (std::size_t old = 0; old < table.size(); ++old) {
             T& row = table.rows[old];
+            renumber_row(row);
+            shift_ranks(row);
             const auto fresh = static_cast<std::uint32_t>(unified.size());
-            const std::uint32_t id = keys[old % ahead] ? known.find_or_add(*keys[old % ahead], fresh) : fresh;
+            std::uint32_t id = find_by_name(row, fresh);
+            if (id == undefined32) {
+                const auto key = attached.empty() ? identity(row) : identity(row, attached[old]);
+                id = key ? known.find_or_add(*key, fresh) : fresh;
+            }
             if constexpr (std::is_same_v<T, Group>) {
                 join_members(row, Ref<Group>(id));
             }
@@ -57,6 +55,25 @@ private:
                 ids_[T::kind][old] = id;
             }
         }
+    }
+
+    template <class T>
+    [[gnu::flatten]] void renumber_row(T& row) const {
+        map_refs(row, ids_);
+    }
+
+    /// The id of a region that is the first of its name, or equal to that one. Otherwise `undefined32`.
+    template <class T>
+    std::uint32_t find_by_name([[maybe_unused]] const T& row, [[maybe_unused]] std::uint32_t fresh) {
+        if constexpr (std::is_same_v<T, Region>) {
+            if (row.name.defined()) {
+                Ref<Region>& first = first_regions_[row.name.id];
+                first = first.defined() ? first : Ref<Region>(fresh);
+                return first.id == fresh || into_.regions.rows[first.id].fields() == row.fields() ? first.id
+                                                                                                  : undefined32;
+            }
+        }
+        return undefined32;
     }
 
     /// What decides whether two rows are one; nothing for a row that keeps its identity.
@@ -143,6 +160,7 @@ private:
 
     Definitions& into_;
     decltype(Unifier::known_)& known_;
+    std::vector<Ref<Region>>& first_regions_;
     decltype(Unifier::lists_)& lists_;
     Definitions& from_;
     Renumbering ids_;

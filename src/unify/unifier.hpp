@@ -22,6 +22,8 @@ private:
 
     Definitions unified_;
     std::array<DigestIndex, std::tuple_size_v<decltype(Definitions::tables(std::declval<Definitions&>()))>> known_;
+    /// By string, the first region of that name. Only further ones are in `known_`, so most regions are never hashed.
+    std::vector<Ref<Region>> first_regions_;
     /// The COMM_LOCATIONS group of each paradigm.
     std::map<OTF2_Paradigm, Ref<Group>> lists_;
 };
