@@ -1,5 +1,7 @@
 #include "operators/filter/judge.hpp"
 
+#include "operators/edits/enclosed_calls.hpp"
+
 #include <set>
 
 namespace froom::operators::filtering {
@@ -68,63 +70,69 @@ public:
     /// A call without a Leave has no duration, and stays.
     void lost(const OpenCall& call) {
         if (!criteria_.regions.has(call.region) && !criteria_.types.has(EventType::Enter)) {
-            judged.usage.sure.add(Kind::region, call.region.id);
+            judged_.usage.sure.add(Kind::region, call.region.id);
         }
     }
 
-    Judged judged;
+    Judged finish(std::size_t regions) && {
+        for (std::size_t id = 0; id < regions; ++id) {
+            if (called_.has(Kind::region, id) && criteria_.regions.count(id) == 0) {
+                judged_.usage.sure.add(Kind::region, id);
+            }
+        }
+        return std::move(judged_);
+    }
 
 private:
-    struct ShortCall {
-        EventPlace enter;
-        std::uint64_t metrics = 0;
-        std::uint64_t leave = 0;
-    };
+    static constexpr std::size_t word = 64;
 
     // These two judge the first events of a run, and return how many. They avoid branches on single events.
 
     std::size_t judge_by_region(std::span<const RegionEvent> run, std::uint64_t position) {
-        constexpr std::size_t word = 64;
         run = run.first(std::min(run.size(), word - position % word));
-        std::array<RegionEvent, word> staying; // only what is written below is read
         std::uint64_t going = 0;
-        std::size_t kept = 0;
-        for (std::size_t at = 0; at < run.size(); ++at) {
-            const std::uint64_t goes = criteria_.regions.count(run[at].region);
-            going |= goes << at;
-            staying[kept].region = run[at].region;
-            kept += 1 - goes;
+        for (std::size_t at = run.size(); at-- != 0;) {
+            going = 2 * going + criteria_.regions.count(run[at].region);
         }
         track_.mark_each(position, going);
-        judged.usage.sure.add(std::span(staying).first(kept));
+        called_.add(run);
         return run.size();
     }
 
     std::size_t judge_by_duration(std::span<const RegionEvent> run, const EventPlace& place) {
+        run = run.first(std::min(run.size(), longest_enclosing_run));
         if (!criteria_.regions.empty()) {
             run = {run.begin(), std::find_if(run.begin(), run.end(), [&](const RegionEvent& event) {
                        return criteria_.regions.has(Ref<Region>(event.region));
                    })};
         }
-        short_calls_.resize(std::max(short_calls_.size(), run.size() + 1));
-        long_calls_.resize(short_calls_.size());
-        ShortCall* short_end = short_calls_.data();
-        std::uint32_t* long_end = long_calls_.data();
-        const std::size_t done = stack.add_while_nested(
-            run, place, [&, least = criteria_.least](const RegionEvent& event, std::size_t at, const OpenCall& call) {
-                const unsigned ends = event.leaves();
-                const unsigned is_short = event.time - call.entered < least ? 1 : 0;
-                *short_end = {call.enter, call.metrics, place.position + at};
-                short_end += ends & is_short;
-                *long_end = event.region;
-                long_end += ends & ~is_short;
-            });
-        std::for_each(short_calls_.data(), short_end, [&](const ShortCall& call) {
-            mark_start(call.enter, call.metrics);
-            track_.mark(call.leave);
-        });
-        std::for_each(long_calls_.data(), long_end,
-                      [&](std::uint32_t region) { judged.usage.sure.add(Kind::region, region); });
+        if (!run.empty() && run.front().leaves() != 0) {
+            was_short_ = false;
+            stack.add(run.first(1), place, *this);
+            was_short_ ? track_.mark(place.position) : called_.add(run.first(1));
+            return 1;
+        }
+        // Only what is written below is read. An Enter is written again by its Leave, and is 0 until then.
+        std::array<std::uint32_t, longest_enclosing_run> going;
+        std::array<RegionEvent, longest_enclosing_run + 1> long_calls;
+        std::size_t kept = 0;
+        const auto step = [&, run, least = criteria_.least](const RegionEvent& event, std::size_t at,
+                                                            std::size_t enter) {
+            const unsigned is_short = event.time - run[enter].time < least ? 1 : 0;
+            going[at] = going[at - (at - enter) * event.leaves()] = event.leaves() & is_short;
+            long_calls[kept].region = event.region;
+            kept += event.leaves() & ~is_short;
+        };
+        const std::size_t done = add_past_enclosed_calls(stack, run, place, *this, step);
+        for (std::size_t first = 0, end = 0; first < done; first = end) {
+            end = std::min<std::size_t>(done, first + word - (place.position + first) % word);
+            std::uint64_t bits = 0;
+            for (std::size_t at = end; at-- != first;) {
+                bits = 2 * bits + going[at];
+            }
+            track_.mark_each(place.position + first, bits);
+        }
+        called_.add(std::span(long_calls).first(kept));
         return done;
     }
 
@@ -141,10 +149,10 @@ private:
     /// For an Enter that waits for its Leave.
     void postpone(Event& event) {
         for (; !metrics_.empty(); metrics_.pop_back()) {
-            judged.usage.doubtful.add(Kind::metric, metrics_.back());
+            judged_.usage.doubtful.add(Kind::metric, metrics_.back());
         }
         if (event.type != EventType::Enter || !event.attributes.empty()) {
-            judged.usage.doubtful.add(event);
+            judged_.usage.doubtful.add(event);
         }
     }
 
@@ -158,7 +166,7 @@ private:
         }
         if (!goes && survey_.metrics.is_synchronous(event)) {
             if (!event.attributes.empty()) {
-                judged.usage.doubtful.add(event);
+                judged_.usage.doubtful.add(event);
             }
             metrics_.push_back(event[Field::metric]);
             metrics_time_ = event.time;
@@ -167,7 +175,7 @@ private:
         settle_metrics(false);
         judge(event, goes);
         if (goes) {
-            judged.lost.add(event.type);
+            judged_.lost.add(event.type);
         }
     }
 
@@ -176,12 +184,12 @@ private:
         if (!metrics_.empty()) {
             settle_metrics(goes);
         }
-        goes ? track_.mark(position_) : judged.usage.sure.add(event);
+        goes ? track_.mark(position_) : judged_.usage.sure.add(event);
     }
 
     [[gnu::noinline]] void settle_metrics(bool go) {
         for (std::uint64_t position = position_ - metrics_.size(); const std::uint64_t metric : metrics_) {
-            go ? track_.mark(position++) : judged.usage.sure.add(Kind::metric, metric);
+            go ? track_.mark(position++) : judged_.usage.sure.add(Kind::metric, metric);
         }
         metrics_.clear();
     }
@@ -190,6 +198,7 @@ private:
     const Criteria& criteria_;
     Marks& marks_;
     Marks::Track track_;
+    Judged judged_;
     std::uint64_t position_ = 0;
     /// The synchronous metrics just before `position_`.
     std::vector<std::uint64_t> metrics_;
@@ -197,9 +206,8 @@ private:
     /// The open requests of dropped collectives, whose tests go with them.
     std::set<std::uint64_t> collectives_;
     bool was_short_ = false;
-    /// Room for the calls that end in one run; of the long ones, only the regions.
-    std::vector<ShortCall> short_calls_;
-    std::vector<std::uint32_t> long_calls_;
+    /// The regions of plain calls that stay unless their region is unwanted.
+    analysis::Usage called_;
 };
 
 } // namespace
@@ -208,7 +216,7 @@ Judged judge(analysis::Survey& survey, const Criteria& criteria, Marks& marks) {
     FilterJudge observer(survey, criteria, marks);
     criteria.least == 0 ? survey.read_flat({&observer}) : survey.read({&observer});
     marks.settle();
-    return std::move(observer.judged);
+    return std::move(observer).finish(survey.world.broadcast(survey.trace.definitions.regions.size()));
 }
 
 } // namespace froom::operators::filtering
