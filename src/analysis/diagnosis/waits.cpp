@@ -145,7 +145,7 @@ void WaitFinder::instance(std::span<const Operation> parts) {
     if (pattern_of(first) == Pattern::none) {
         return;
     }
-    counts.partial += first.role == Role::collective && parts.size() < first.size ? 1 : 0;
+    counts.partial += first.role == Role::collective && parts.size() < first.size ? 1U : 0U;
     if (parts.size() == 1) {
         return;
     }
@@ -163,7 +163,7 @@ void WaitFinder::instance(std::span<const Operation> parts) {
                 {setting_.place(driver_of(waiter), cause.post.time), Cue::Type::meets_comm, {}, members, waiter.comm});
         }
         if (waiter.completes()) {
-            counts.violations += is_binding(waiter, cause) && waiter.done.time < cause.post.time ? 1 : 0;
+            counts.violations += is_binding(waiter, cause) && waiter.done.time < cause.post.time ? 1U : 0U;
             wait_in_collective(waiter, cause, culprit != nullptr ? *culprit : cause);
         }
     });
