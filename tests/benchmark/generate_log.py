@@ -21,7 +21,8 @@ def tau(folder, factor):
     folder.mkdir()
     names = [f'{2 + at} TAU_DEFAULT 0 "solve_{at} [{{solver.cpp}} {{{10 * at + 1},0}}] " EntryExit' for at in range(6)]
     names += ['8 MPI 0 "MPI_Send()  " EntryExit', '9 MPI 0 "MPI_Recv()  " EntryExit',
-              '60007 TAU_MESSAGE -7 "MESSAGE_SEND" par', '60008 TAU_MESSAGE -8 "MESSAGE_RECV" par']
+              '60000 TRACER 0 "EV_INIT" none', '60007 TAU_MESSAGE -7 "MESSAGE_SEND" par',
+              '60008 TAU_MESSAGE -8 "MESSAGE_RECV" par']
     for rank in range(RANKS):
         (folder / f"events.{rank}.edf").write_text(
             f'{len(names)} dynamic_trace_events\n# FunctionId Group Tag "Name Type" Parameters\n'
@@ -29,7 +30,8 @@ def tau(folder, factor):
         step = [(2 + at, way) for at in range(6) for way in (1, -1)]
         step += [(8, 1), (60007, (rank + 1) % RANKS << 24 | 1024), (8, -1),
                  (9, 1), (60008, (rank - 1) % RANKS << 24 | 1024), (9, -1)]
-        heads = [struct.pack("<iHHq", event, rank, 0, parameter) for event, parameter in step] * steps
+        opening, *heads = (struct.pack("<iHHq", event, rank, 0, parameter) for event, parameter in [(60000, 3), *step])
+        heads = [opening, *heads * steps]
         (folder / f"tautrace.{rank}.0.0.trc").write_bytes(
             b"".join([head + time.to_bytes(8, "little") for time, head in enumerate(heads, EPOCH * 10**6)]))
     return RANKS * len(heads)
@@ -43,13 +45,12 @@ def paraver(path, factor):
         "EVENT_TYPE\n9 50000001 MPI Point-to-point\nVALUES\n0 Outside MPI\n1 MPI_Send\n2 MPI_Recv\n\n"
         "EVENT_TYPE\n7 42000050 PAPI_TOT_INS [Instr completed]\n7 42000059 PAPI_TOT_CYC [Total cycles]\n")
     lines = []
-    for state, call, begin, end in (1, 0, 0, 70), (4, 1, 70, 80), (3, 2, 80, 99):
+    for state, call, begin, end in (4, 1, 0, 10), (1, 0, 10, 20), (3, 2, 20, 30), (1, 0, 30, 99):
         for rank in range(1, RANKS + 1):
             own, peer = (f"{task}:1:{task}:1" for task in (rank, rank % RANKS + 1))
             lines += [f"1:{own}:@{begin:02}000:@{end:02}000:{state}",
                       f"2:{own}:@{begin:02}000:50000001:{call}:42000050:{7307 * end}:42000059:{3824 * end}"]
-            lines += [f"3:{own}:@70000:@75000:{peer}:@80000:@99000:1024:7"] * (call == 1)
-    lines += [f"2:{rank}:1:{rank}:1:@99000:50000001:0" for rank in range(1, RANKS + 1)]
+            lines += [f"3:{own}:@00000:@10000:{peer}:@20000:@30000:1024:7"] * (call == 1)
     step = "".join(f"{line}\n" for line in lines)
     with path.open("w") as file:
         file.write(f"#Paraver (04/04/2024 at 01:51):{steps + 1}00000_ns:1({RANKS}):1:"
