@@ -26,7 +26,7 @@ Result export_command(const Invocation& invocation) {
                          {"tables", options::Parsed{add_tables}, "NAME,...",
                           "the tables to write: locations, regions, communicators, metrics, calls, messages, samples, "
                           "profile, matrix, devices; and only if named: attributes, collectives, io, transfers, "
-                          "callpaths, callpath_profile, iterations"}},
+                          "anomalies, callpaths, callpath_profile, iterations"}},
                         {"force", "dry-run", "summary"}};
     Job job = invocation.parse_job(syntax);
     if (output.path.empty()) {

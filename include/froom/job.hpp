@@ -29,7 +29,7 @@ struct Output {
     enum class Kind {
         archive, ///< a folder with traces.otf2
         data,    ///< .h5, .csv, .json or .json.gz, by the name
-        report,  ///< an HTML page
+        report,  ///< an HTML page, or a picture if the name ends in .svg
     };
 
     std::string path;
@@ -40,6 +40,8 @@ struct Output {
     std::vector<std::string> tables;
     /// For a skeleton: the number by which the counts of its main loops are divided.
     unsigned shorten = 1;
+    /// For a report: its heading. By default, the names of the runs.
+    std::string title;
 };
 
 enum class Matching { stable, exact };

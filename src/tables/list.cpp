@@ -19,6 +19,7 @@ namespace froom::tables {
     TABLE(collectives, true) \
     TABLE(io, true) \
     TABLE(transfers, true) \
+    TABLE(anomalies, true) \
     TABLE(callpaths, true) \
     TABLE(callpath_profile, true) \
     TABLE(iterations, true) \

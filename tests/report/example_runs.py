@@ -1,14 +1,9 @@
-"""Writes simulated MPI runs as OTF2 archives: a stencil solver that is disturbed once, and a reduction over a tree.
-
-The picture in the README is the report of their merge:
-
-    python3 tests/report/example_runs.py DIR
-    froom-mpi merge DIR/solver DIR/analysis --align raw -o merged --report report.html
-"""
+"""Writes simulated MPI runs as OTF2 archives: a stencil solver that is disturbed once, and a reduction over a tree."""
 
 import math
 import random
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import otf2
@@ -20,14 +15,16 @@ MS = 1_000_000
 class Run:
     """MPI ranks, each with its own clock in nanoseconds, which its calls advance."""
 
-    def __init__(self, trace: otf2.writer.Writer, ranks: int, start: float) -> None:
+    def __init__(self, trace: otf2.writer.Writer, ranks: int, start: float, per_host: int) -> None:
+        self.trace = trace
         self.definitions = trace.definitions
         machine = self.definitions.system_tree_node("cluster", class_name="machine")
         locations = []
         for rank in range(ranks):
-            host = self.definitions.system_tree_node(f"node{rank // 16:03}", class_name="node", parent=machine)
+            host = self.definitions.system_tree_node(f"node{rank // per_host:03}", class_name="node", parent=machine)
             process = self.definitions.location_group(f"MPI Rank {rank}", system_tree_parent=host)
             locations.append(self.definitions.location("Master thread", group=process))
+        self.locations = locations
         self.writers = [trace.event_writer_from_location(location) for location in locations]
         self.definitions.group("", group_type=GroupType.COMM_LOCATIONS, paradigm=Paradigm.MPI, members=locations)
         group = self.definitions.group("", group_type=GroupType.COMM_GROUP, paradigm=Paradigm.MPI, members=locations)
@@ -35,6 +32,7 @@ class Run:
         self.power = self.definitions.metric("node power", unit="W", value_type=Type.DOUBLE,
                                              metric_mode=MetricMode.ABSOLUTE_LAST)
         self.ranks = range(ranks)
+        self.per_host = per_host
         self.now = [int(start)] * ranks
         self.random = random.Random(ranks)
         self.regions: dict[str, otf2.definitions.Region] = {}
@@ -61,11 +59,17 @@ class Run:
             self.wait(rank, name, last)
 
     def draw_power(self, watts: float) -> None:
-        for rank in self.ranks[::16]:
+        for rank in self.ranks[::self.per_host]:
             self.writers[rank].metric(self.now[rank], self.power, watts * self.random.uniform(0.94, 1.06))
 
 
-def write_solver(folder: Path, ranks: int, steps: int, kernel: str = "smooth") -> None:
+@contextmanager
+def recording(folder: Path, ranks: int, start: float = 0, per_host: int = 16) -> Iterator[Run]:
+    with otf2.writer.open(str(folder), timer_resolution=1000 * MS, chunk_size_events=256 * 1024) as trace:
+        yield Run(trace, ranks, start, per_host)
+
+
+def write_solver(folder: Path, ranks: int, steps: int, kernel: str = "smooth", per_host: int = 16) -> None:
     """A periodic 2-D stencil. One rank stalls for some steps, and later all write a checkpoint."""
     width = math.isqrt(ranks)
     height = ranks // width
@@ -76,8 +80,7 @@ def write_solver(folder: Path, ranks: int, steps: int, kernel: str = "smooth") -
         return tuple({(y + dy) % height * width + (x + dx) % width
                       for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1))} - {rank})
 
-    with otf2.writer.open(str(folder), timer_resolution=1000 * MS, chunk_size_events=256 * 1024) as trace:
-        run = Run(trace, ranks, 0)
+    with recording(folder, ranks, per_host=per_host) as run:
         run.draw_power(140)
         for rank in run.ranks:
             run.work(rank, "MPI_Init", 120 * MS)
@@ -103,8 +106,7 @@ def write_solver(folder: Path, ranks: int, steps: int, kernel: str = "smooth") -
 
 def write_analysis(folder: Path, ranks: int) -> None:
     """Starts while the solver runs, and sums its results over a binomial tree."""
-    with otf2.writer.open(str(folder), timer_resolution=1000 * MS, chunk_size_events=256 * 1024) as trace:
-        run = Run(trace, ranks, 4150 * MS)
+    with recording(folder, ranks, 4150 * MS) as run:
         for rank in run.ranks:
             run.work(rank, "MPI_Init", 120 * MS)
             run.work(rank, "load_fields", 500 * MS)
@@ -117,6 +119,23 @@ def write_analysis(folder: Path, ranks: int) -> None:
         run.meet("MPI_Finalize")
 
 
-if __name__ == "__main__":
-    write_solver(Path(sys.argv[1]) / "solver", ranks=48, steps=1600)
-    write_analysis(Path(sys.argv[1]) / "analysis", ranks=16)
+def write_cluster(path: Path, hosts: int, per_host: int, slow_host: int) -> None:
+    """A Pajé trace of 128 s, in which all work 60% of the time, but one host all the time from 80 to 84 s."""
+    definitions = {"PajeDefineContainerType": "Name Type", "PajeDefineStateType": "Name Type",
+                   "PajeCreateContainer": "Time Name Type Container", "PajeSetState": "Time Container Type Value"}
+    lines = []
+    for number, (name, fields) in enumerate(definitions.items()):
+        lines += [f"%EventDef {name} {number}",
+                  *(f"% {field} {'date' if field == 'Time' else 'string'}" for field in fields.split()), "%EndEventDef"]
+    lines += ["0 node 0", "0 process node", "1 state process"]
+    noise = random.Random(1)
+    for host in range(hosts):
+        lines.append(f"2 0 n{host:03} node 0")
+        for rank in range(host * per_host, (host + 1) * per_host):
+            lines.append(f"2 0 p{rank} process n{host:03}")
+    for second in range(0, 128, 4):
+        lines += (f"3 {second} p{rank} state solve" for rank in range(hosts * per_host))
+        ends = sorted((second + noise.uniform(2.2, 2.6), rank) for rank in range(hosts * per_host)
+                      if second != 80 or rank // per_host != slow_host)
+        lines += (f"3 {end:.3f} p{rank} state MPI_Wait" for end, rank in ends)
+    path.write_text("\n".join([*lines, "3 128 p0 state solve", ""]))

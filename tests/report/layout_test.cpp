@@ -20,9 +20,11 @@ test::Sample cluster(std::size_t hosts, std::size_t ranks_on_host, std::size_t t
 }
 
 std::vector<std::string> row_texts(const Trace& trace, std::size_t most) {
-    const Names names(trace);
+    const JobLayout job(trace.definitions, trace.labels);
+    const Sections sections(job.runs.size());
+    const Names names(trace, job, sections);
     std::vector<std::string> texts;
-    for (const Row& row : Rows(trace.definitions, Lanes(trace.labels.size()), most).rows) {
+    for (const Row& row : Rows(trace.definitions, job, sections, most).rows) {
         texts.push_back(names.row(row) + ", " + names.row_details(row));
     }
     return texts;
@@ -41,7 +43,7 @@ TEST(ReportRows, FoldByProcessThenByHost) {
 TEST(ReportRows, DoNotCollapseOneBigHostIntoOneRow) {
     const auto texts = row_texts(cluster(1, 256, 1).trace(), 64);
     ASSERT_EQ(texts.size(), 64U);
-    EXPECT_EQ(texts[1], "Rank 4 – Rank 7, 4 locations in 4 processes");
+    EXPECT_EQ(texts[1], "Rank 4 – Rank 7, 4 locations in 4 processes on n0");
 }
 
 TEST(ReportRows, KeepASmallInputUnfoldedBesideALargeOne) {
@@ -57,6 +59,16 @@ TEST(ReportRows, ShowTheIdsOfAnArchiveOpenedAsItIs) {
     trace.keeps_location_ids = true;
     trace.definitions.locations.rows[0].input_location = 4'294'967'296;
     EXPECT_THAT(row_texts(trace, 1), ElementsAre("Rank 0, location 4294967296 on n0"));
+}
+
+TEST(ReportAxis, FoldsLongGapsAndKeepsTimeInOrder) {
+    const Axis axis({0, 1'000'600}, {{1'000'000, 1'000'600}, {0, 10}, {5, 20}}, 1);
+    ASSERT_EQ(axis.pieces().size(), 3U);
+    EXPECT_NEAR(axis.share_at(20), 0.14, 1e-9);
+    EXPECT_NEAR(axis.share_at(1'000'000), 0.16, 1e-9);
+    EXPECT_NEAR(axis.share_at(1'000'300), 0.58, 1e-9);
+    EXPECT_EQ(axis(1'000'600), axis_end);
+    EXPECT_EQ(Axis({0, 100}, {{0, 40}, {60, 100}}, 1).pieces().size(), 1U);
 }
 
 } // namespace

@@ -1,13 +1,12 @@
 """The report's figures for public archives agree with a count through python3-otf2."""
 
-import json
-import re
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import otf2
 from harness import froom, shared
+from pages import data_of
 
 ARCHIVES = ["pipit-pingpong-papi", "motiv-custom-comm", "motiv-partdiff-hybrid", "casita-mpi-tags",
             "tracer-stencil4d-64"]
@@ -38,16 +37,15 @@ for archive in ARCHIVES:
     folder = shared() / "data" / "otf2" / archive
     with tempfile.TemporaryDirectory() as scratch:
         froom("report", folder, "-o", Path(scratch) / "page.html", "--no-sync")
-        page = (Path(scratch) / "page.html").read_text(encoding="utf-8")
-    data = json.loads(re.search(r'type="application/json">([^<]*)<', page)[1])
+        data = data_of(Path(scratch) / "page.html")
     expected, messages = count(folder / "traces.otf2")
 
     listed = {data["regions"][entry[0]][0]: entry[1] for entry in data["hotspots"][0]["top"]}
+    in_calls = sum(listed.values()) - listed.pop("work outside recorded calls", 0)
     assert listed.keys() >= expected.keys(), archive
     for name, seconds in listed.items():
         assert abs(seconds - expected[name]) <= 1e-8 * seconds, (archive, name, seconds, expected[name])
     cells = data["traffic"][0]["cells"]
     assert [sum(cells[2::4]), sum(cells[3::4])] == messages, archive
-    in_mpi = sum(seconds for name, seconds in expected.items() if name.startswith("MPI_"))
-    drawn = in_mpi / data["waiting"][0]["mpiShare"] / data["duration"]
-    assert abs(drawn - len(data["timeline"]["rows"])) < 1e-3, (archive, drawn)
+    in_mpi = sum(seconds for name, seconds in expected.items() if name.startswith("MPI_") and name != "MPI_Barrier")
+    assert abs(data["activities"][0]["seconds"][1] - in_mpi) <= 1e-8 * in_calls, archive

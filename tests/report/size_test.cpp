@@ -1,5 +1,7 @@
-#include "report/page.hpp"
+#include "model/json.hpp"
 #include "sinks/report/json.hpp"
+#include "sinks/report/report.hpp"
+#include "support/program.hpp"
 #include "support/sample.hpp"
 
 #include <random>
@@ -8,6 +10,23 @@ namespace froom::test {
 namespace {
 
 using sinks::report::script_text;
+
+/// The report of a trace, and the data in it.
+struct Page {
+    explicit Page(const Trace& trace) {
+        parallel::World world;
+        Findings findings;
+        const Scratch scratch;
+        sinks::write_report({world, findings}, trace, "title", scratch / "page.html");
+        html = contents(scratch / "page.html");
+        constexpr std::string_view opening = R"(type="application/json">)";
+        const std::size_t begin = html.find(opening) + opening.size();
+        data = Json::parse(html.substr(begin, html.find('<', begin) - begin));
+    }
+
+    std::string html;
+    Json data;
+};
 
 /// Changes region in every column, so that no cell repeats, and sends to random ranks of its input.
 class RestlessSource final : public EventSource {
@@ -58,22 +77,44 @@ TEST(ReportSize, StaysUnderFiveMegabytesWithAThousandRestlessInputsAndHugeNames)
     }
     const Page page(trace);
     EXPECT_LT(page.html.size(), 5'000'000U);
-    EXPECT_EQ(page.data["timeline"]["rows"].size(), inputs);
+    EXPECT_EQ(page.data["timeline"].size(), inputs);
     EXPECT_EQ(page.data["traffic"].size(), inputs);
     EXPECT_EQ(page.data["hotspots"].size(), inputs);
 }
 
-TEST(ReportSize, JoinsInputsWhenTheyOutnumberTheRows) {
+TEST(ReportSize, JoinsRunsWhenTheyOutnumberTheRows) {
     Sample run;
-    run.add_ranks(1);
+    run.add_ranks(3001);
     Trace trace = run.trace();
-    for (trace.labels.clear(); trace.labels.size() < 3001;) {
-        trace.labels.push_back("run" + std::to_string(trace.labels.size()));
+    trace.labels.clear();
+    for (std::uint32_t input = 0; input < 3001; ++input) {
+        trace.labels.push_back("run" + std::to_string(input));
+        trace.definitions.locations.rows[input].input = InputIndex{input};
     }
     const Page page(trace);
     ASSERT_EQ(page.data["inputs"].size(), 1001U);
     EXPECT_EQ(page.data["inputs"][1]["label"], "run3 – run5");
     EXPECT_EQ(page.data["inputs"][1000]["label"], "run3000");
+}
+
+TEST(ReportSize, KnowsAllToAllWithoutKeepingItsLinks) {
+    constexpr std::uint32_t ranks = 80;
+    for (const bool complete : {true, false}) {
+        Sample run;
+        run.add_ranks(ranks + 999);
+        for (std::uint32_t pair = 0; pair < ranks * ranks; ++pair) {
+            if (complete || (pair != 1 && pair != ranks)) {
+                run.on(pair / ranks).send(1, pair % ranks);
+            }
+        }
+        // So many runs leave each one room for only a few thousand links.
+        Trace trace = run.trace();
+        trace.labels.resize(1000);
+        for (std::uint32_t input = 1; input < 1000; ++input) {
+            trace.definitions.locations.rows[ranks + input - 1].input = InputIndex{input};
+        }
+        EXPECT_EQ(Page(trace).data["traffic"][0]["topology"].dump(), complete ? R"(["all-to-all"])" : "[]");
+    }
 }
 
 TEST(ReportText, CannotEndItsScriptElement) {

@@ -239,6 +239,7 @@ Diagnosis diagnose(const Context& context, const Trace& trace) {
     Trace repaired = trace;
     const ClockRepair repair = repair_clocks(context.world, repaired);
     Diagnosis diagnosis = *diagnosing::diagnose_as_it_is(context, repaired, true);
+    diagnosis.repair = repair;
     if (repair.changed() && context.world.is_root()) {
         diagnosis.caveats.insert(diagnosis.caveats.begin(), repair.describe() + ".");
     }

@@ -3,6 +3,7 @@
 // Why a job is slow: who waits, who is to blame, the critical path, and the efficiency of each run.
 
 #include "analysis/call_paths.hpp"
+#include "analysis/clocks/repair.hpp"
 #include "analysis/diagnosis/resources.hpp"
 #include "model/activity.hpp"
 #include "model/job_layout.hpp"
@@ -123,6 +124,8 @@ struct Diagnosis {
     Resources resources;
     /// Whole sentences on what was repaired, and on what could not be analysed and why.
     std::vector<std::string> caveats;
+    /// How its times differ from those of the trace.
+    ClockRepair repair;
 
     /// "(outside all regions)" for UNDEFINED.
     [[nodiscard]] std::string_view name_of(Ref<Region> region) const;

@@ -9,6 +9,7 @@ void Hotspots::Spread::merge(const Spread& other) {
     inclusive += other.inclusive;
     visits += other.visits;
     locations += other.locations;
+    has_lanes = has_lanes || other.has_lanes;
     least = std::min(least, other.least);
     if (std::pair(other.most, busiest) > std::pair(most, other.busiest)) {
         most = other.most;
@@ -16,15 +17,16 @@ void Hotspots::Spread::merge(const Spread& other) {
     }
 }
 
-void Hotspots::add(std::uint32_t lane, Ref<Location> location, const std::vector<ProfileEntry>& profile) {
+void Hotspots::add(const Spot& spot, Ref<Location> location, const std::vector<ProfileEntry>& profile) {
     for (const auto& [routine, visits, inclusive, exclusive] : profile) {
-        spreads_[{lane, routine}].merge({exclusive, inclusive, visits, 1, exclusive, exclusive, location});
+        spreads_[{spot.section, routine}].merge(
+            {exclusive, inclusive, visits, 1, exclusive, exclusive, location, spot.role == LocationRole::lane});
     }
 }
 
 Hotspots::Tops Hotspots::finish(parallel::World& world) {
     constexpr std::size_t most_entries = 4 * most_rows;
-    const std::size_t most_listed = std::min<std::size_t>(most_entries / lanes_.count(), 100);
+    const std::size_t most_listed = std::min<std::size_t>(most_entries / sections_.count(), 100);
     Tops tops;
     for (const auto& [key, spread] : meet(world, std::move(spreads_), [](const auto& both) { return both.first; })) {
         Top& top = tops[key.first];

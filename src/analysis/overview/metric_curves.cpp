@@ -5,169 +5,239 @@
 namespace froom::analysis::overview {
 namespace {
 
-bool is_counter(OTF2_MetricMode mode) {
-    return (mode & OTF2_METRIC_VALUE_MASK) == OTF2_METRIC_VALUE_ACCUMULATED;
+void merge_lines(MetricCurves::Line& into, const MetricCurves::Line& line) {
+    into.resize(std::max(into.size(), line.size()));
+    for (std::size_t column = 0; column < line.size(); ++column) {
+        into[column].merge(line[column]);
+    }
 }
 
-/// What a counter has counted between two samples.
-double increase(OTF2_MetricMode mode, double before, double now, OTF2_Type type) {
-    switch (mode & OTF2_METRIC_TIMING_MASK) {
-    case OTF2_METRIC_TIMING_LAST:
-        return now;
-    case OTF2_METRIC_TIMING_NEXT:
-        return before;
-    default:
-        // An unsigned counter falls only when it wraps around or is reset.
-        return type == OTF2_TYPE_UINT64 && now < before ? 0 : now - before;
+/// The host that a metric instance is about; `undefined32` if it does not say.
+std::uint32_t host_in_scope(const Metric& metric, const Definitions& definitions, const Hosts& hosts) {
+    std::uint64_t node =
+        metric.is_instance && metric.scope_type == OTF2_SCOPE_SYSTEM_TREE_NODE ? metric.scope : undefined64;
+    if (metric.is_instance && metric.scope_type == OTF2_SCOPE_LOCATION_GROUP &&
+        metric.scope < definitions.location_groups.size()) {
+        node = definitions.location_groups.rows[metric.scope].node.id;
     }
+    return node < hosts.of_system_node.size() ? hosts.of_system_node[node] : undefined32;
 }
 
 } // namespace
 
-MetricCurves::Point MetricCurves::Point::of(double value) {
+MetricCurves::Point MetricCurves::Point::of(double value, Recorder recorder) {
     // Adding 0 turns -0 into 0, which would otherwise win or lose a comparison with it by the order.
-    return std::isfinite(value) ? Point{OrderlessSum(value), 1, value + 0.0, value + 0.0} : Point();
+    return std::isfinite(value) ? Point{OrderlessSum(value), 1, value + 0.0, value + 0.0, recorder, recorder} : Point();
 }
 
 void MetricCurves::Point::merge(const Point& other) {
     sum += other.sum;
     count += other.count;
-    least = std::min(least, other.least);
-    most = std::max(most, other.most);
+    if (std::pair(other.least, other.lowest) < std::pair(least, lowest)) {
+        least = other.least;
+        lowest = other.lowest;
+    }
+    if (std::pair(other.most, highest) > std::pair(most, other.highest)) {
+        most = other.most;
+        highest = other.highest;
+    }
 }
 
-bool MetricCurves::Track::add(const Axis& axis, Ticks time, const Value& sample) {
-    const double value = sample.number().value_or(NAN) * quantity_.scale;
-    if (!curve_ || !std::isfinite(value)) {
-        return std::isfinite(value);
-    }
-    const Position position = axis(time);
-    if (!start_) {
-        start_ = recorded_.at = rate_.at = position;
-        counted_since_ = time;
-    } else {
-        const bool looks_back = (quantity_.mode & OTF2_METRIC_TIMING_MASK) == OTF2_METRIC_TIMING_LAST;
-        recorded_.hold(curve_->recorded, position, looks_back ? value : value_);
-        counted_ += increase(quantity_.mode, value_, value, sample.type);
-        if (is_counter(quantity_.mode) && position > rate_.at) {
-            rate_.hold(curve_->rate, position, std::exchange(counted_, 0) / axis.seconds(time - counted_since_));
-            counted_since_ = time;
+void MetricCurves::Curve::merge(Curve&& other) {
+    trend.merge(other.trend);
+    recorders += other.recorders;
+    for (std::size_t kind = 0; kind < plots.size(); ++kind) {
+        Plot& plot = plots.at(kind);
+        merge_lines(plot.all, other.plots.at(kind).all);
+        plot.each.merge(other.plots.at(kind).each);
+        if (recorders > most_lines) {
+            plot.each.clear();
+        }
+        for (const auto& [host, line] : other.plots.at(kind).hosts) {
+            merge_lines(plot.hosts[host], line);
         }
     }
+}
+
+void MetricCurves::Pen::hold(Position until, double value) {
+    while (at < until) {
+        if (std::exchange(column, columns.of(at)) != columns.of(at)) {
+            drawn = 0;
+        }
+        const Position time = std::min(until, columns.start(column + 1)) - at;
+        drawn += time;
+        double& mean = means[column];
+        mean = drawn == time ? value : mean + (value - mean) * (static_cast<double>(time) / static_cast<double>(drawn));
+        at += time;
+    }
+}
+
+MetricCurves::Track::Track(const Quantity& measured, bool is_shown) : quantity(measured) {
+    for (std::size_t kind = 0; kind < quantity.may_be.size() && is_shown; ++kind) {
+        if (quantity.may_be.at(kind)) {
+            MetricMeaning& meaning = pens_.emplace_back().meaning;
+            meaning.kind = static_cast<MetricMeaning::Kind>(kind);
+            meaning.looks_back = quantity.looks_back;
+            meaning.scale = quantity.scale;
+            meaning.may_fall = quantity.may_fall;
+        }
+    }
+}
+
+bool MetricCurves::Track::add(const Axis& axis, Ticks time, Position position, const Value& sample, bool after_gap) {
+    const double value = sample.number().value_or(NAN);
+    const bool is_usable = std::isfinite(value * quantity.scale);
+    if (after_gap || !is_usable) {
+        end_stretch();
+    }
+    if (pens_.empty() || !is_usable) {
+        return is_usable;
+    }
+    const bool advances = samples_ == 0 || position > pens_[0].at;
+    for (Pen& pen : pens_) {
+        if (samples_ == 0) {
+            pen.at = position;
+            pen.counted = 0;
+        } else if (pen.meaning.kind == MetricMeaning::Kind::level) {
+            pen.hold(position, pen.meaning.between(value_, value));
+        } else if (pen.counted += pen.meaning.between(value_, value); advances) {
+            pen.hold(position, std::exchange(pen.counted, 0) / axis.seconds(time - counted_since_));
+        }
+    }
+    if (samples_++ != 0) {
+        trend_.step(value_, value);
+    }
+    counted_since_ = advances ? time : counted_since_;
     value_ = value;
     return true;
 }
 
-void MetricCurves::Track::end() {
-    if (start_ == recorded_.at) {
-        // A lone sample is drawn as a point.
-        curve_->recorded[std::min(columns.of(recorded_.at), columns.count() - 1)].merge(Point::of(value_));
-    } else if (start_) {
-        recorded_.close_column(curve_->recorded);
-        rate_.close_column(curve_->rate);
+void MetricCurves::Track::hold_last(Position until) {
+    if (samples_ != 0 && !quantity.looks_back) {
+        pens_[0].hold(until, value_ * quantity.scale);
     }
 }
 
-void MetricCurves::Pen::hold(Line& line, Position until, double value) {
-    while (at < until) {
-        const Position column_end = columns.start(columns.of(at) + 1);
-        if (column_time == 0 && until >= column_end) {
-            const Point point = Point::of(value);
-            for (std::size_t column = columns.of(at); column < columns.of(until); ++column) {
-                line[column].merge(point);
+/// A value that holds for no time would never be seen, so it gets the column that it lies in.
+void MetricCurves::Track::end_stretch() {
+    if (std::exchange(samples_, 0) != 0) {
+        Pen& level = pens_[0];
+        double& mean = level.means[columns.within(level.at)];
+        mean = quantity.looks_back && !std::isnan(mean) ? mean : value_ * quantity.scale;
+    }
+}
+
+MetricCurves::Curve MetricCurves::Track::end(Recorder recorder, std::uint32_t host, Columns slices) {
+    end_stretch();
+    Curve curve{.trend = trend_, .recorders = 1};
+    host = quantity.host == undefined32 ? host : quantity.host;
+    for (Pen& pen : pens_) {
+        Plot& plot = curve.plots.at(static_cast<std::size_t>(pen.meaning.kind));
+        plot.all.reserve(pen.means.size());
+        for (const double mean : pen.means) {
+            plot.all.push_back(Point::of(mean, recorder));
+        }
+        if (quantity.is_in_graph && host != undefined32) {
+            Line& line = plot.hosts[host] = Line(slices.count());
+            for (std::size_t column = 0; column < plot.all.size(); ++column) {
+                line[slices.of(columns.start(column))].merge(plot.all[column]);
             }
-            at = columns.start(columns.of(until));
-            continue;
         }
-        const Position time = std::min(until, column_end) - at;
-        column_time += time;
-        column_mean += (value - column_mean) * (static_cast<double>(time) / static_cast<double>(column_time));
-        at += time;
-        if (at == column_end) {
-            close_column(line);
-        }
+        plot.each[recorder] = std::move(pen.means);
     }
+    return curve;
 }
 
-void MetricCurves::Pen::close_column(Line& line) {
-    if (std::exchange(column_time, 0) != 0) {
-        line[columns.of(at - 1)].merge(Point::of(std::exchange(column_mean, 0)));
-    }
-}
-
-std::vector<std::vector<MetricCurves::Quantity>> MetricCurves::quantities_by_metric(const Definitions& definitions) {
-    std::map<std::tuple<std::string_view, std::string_view, OTF2_MetricMode>, Ref<MetricMember>> firsts;
+std::vector<std::vector<MetricCurves::Quantity>> MetricCurves::quantities_by_metric(const Definitions& definitions,
+                                                                                    const Hosts& hosts) {
+    constexpr std::size_t most_in_graph = 4; // of power and energy, and as many others
+    constexpr std::array<MetricTrend, 5> trends{{{}, {1, 0, 0}, {99, 0, 0}, {99, 99, 0}, {0, 0, 99}}};
+    std::map<std::tuple<std::string_view, std::string_view, OTF2_MetricMode>, std::size_t> firsts;
     std::vector<Quantity> by_member;
+    std::array<std::size_t, 2> in_graph{};
     for (const MetricMember& member : definitions.metric_members) {
-        const auto first = firsts.try_emplace(
+        const auto [first, is_new] = firsts.try_emplace(
             {definitions.strings[member.name], definitions.strings[member.unit], member.mode}, by_member.size());
-        const double base = member.base == OTF2_BASE_BINARY ? 2 : 10;
-        by_member.push_back({first.first->second, member.mode, std::pow(base, static_cast<double>(member.exponent))});
+        const MetricMeaning meaning = meaning_of(definitions.strings, member);
+        Quantity quantity{
+            Ref<MetricMember>(first->second), meaning.scale, meaning.looks_back, meaning.may_fall, {true}};
+        for (const MetricTrend& trend : trends) {
+            quantity.may_be.at(static_cast<std::size_t>(meaning_of(definitions.strings, member, trend).kind)) = true;
+        }
+        const bool is_plain = meaning.dimension == MetricMeaning::Dimension::other;
+        quantity.is_in_graph =
+            is_new ? in_graph.at(is_plain ? 1 : 0)++ < most_in_graph : by_member[first->second].is_in_graph;
+        by_member.push_back(quantity);
     }
     std::vector<std::vector<Quantity>> by_metric;
     for (const Metric& metric : definitions.metrics) {
         const Metric* metric_class = metric.is_instance ? definitions.metrics.find(metric.metric_class) : nullptr;
         auto& quantities = by_metric.emplace_back();
         for (const Ref<MetricMember> member : (metric_class != nullptr ? *metric_class : metric).members) {
-            quantities.push_back(member.defined() ? by_member[member.id] : Quantity{.scale = NAN});
+            quantities.push_back(member.defined() ? by_member[member.id] : Quantity());
+            quantities.back().host = host_in_scope(metric, definitions, hosts);
         }
     }
     return by_metric;
 }
 
-MetricCurves::MetricCurves(parallel::World& world, const Trace& trace, const Axis& axis)
-    : axis_(axis), quantities_(world.broadcast(quantities_by_metric(trace.definitions))) {}
+MetricCurves::MetricCurves(const Survey& survey, const Frame& frame)
+    : frame_(frame), quantities_(survey.world.broadcast(quantities_by_metric(survey.trace.definitions, frame.hosts))),
+      gaps_(survey.world.broadcast(MetricGaps(survey.trace.definitions))) {}
 
-std::shared_ptr<MetricCurves::Curve> MetricCurves::curve_for(const Quantity& quantity, std::uint32_t panel) {
-    const Key key(quantity.member, panel);
+bool MetricCurves::is_shown(const Key& key) {
     if (key.first.defined() && met_.insert(key).second) {
-        curves_[key] = std::make_shared<Curve>(
-            Curve{Line(columns.count()), Line(is_counter(quantity.mode) ? columns.count() : 0)});
+        curves_[key];
         if (curves_.size() > most_curves) {
             curves_.erase(std::prev(curves_.end()));
         }
     }
-    const auto found = curves_.find(key);
-    return found == curves_.end() ? nullptr : found->second;
+    return curves_.contains(key);
 }
 
-void MetricCurves::add(std::uint32_t panel, const Event& event) {
+void MetricCurves::begin(Ref<Location> location, const Spot& spot) {
+    location_ = location;
+    spot_ = spot;
+}
+
+void MetricCurves::add(const Event& event) {
     const Ref<Metric> metric = event.ref<Metric>();
     std::vector<Track>& tracks = tracks_[metric];
     if (tracks.empty() && metric.id < quantities_.size()) {
         for (const Quantity& quantity : quantities_[metric.id]) {
-            tracks.emplace_back(quantity, curve_for(quantity, panel));
+            tracks.emplace_back(quantity, is_shown({quantity.member, frame_.sections.panel_of(spot_.section)}));
         }
     }
+    const Position position = frame_.axis(event.time);
+    const bool after_gap = gaps_.precede(event);
     for (std::size_t at = 0; at < event.values.size(); ++at) {
-        unusable_ += at < tracks.size() && tracks[at].add(axis_, event.time, event.values[at]) ? 0U : 1U;
+        const bool is_drawn =
+            at < tracks.size() && tracks[at].add(frame_.axis, event.time, position, event.values[at], after_gap);
+        unusable_ += is_drawn ? 0U : 1U;
     }
 }
 
-void MetricCurves::end(Findings& findings, const std::string& label) {
-    for (auto& [metric, tracks] : tracks_) {
+void MetricCurves::end(Ticks last_event, Findings& findings, const std::string& label) {
+    for (auto& [metric, tracks] : std::exchange(tracks_, {})) {
         for (Track& track : tracks) {
-            track.end();
+            const auto curve = curves_.find({track.quantity.member, frame_.sections.panel_of(spot_.section)});
+            if (curve != curves_.end()) {
+                // A thread records a value when it changes. A monitor that falls silent knows no more.
+                track.hold_last(spot_.role == LocationRole::thread ? frame_.axis(last_event) : 0);
+                const Recorder recorder = std::uint64_t{location_.id} << 32U | metric.id;
+                curve->second.merge(track.end(recorder, spot_.host, frame_.hosts.slices()));
+            }
         }
     }
-    tracks_.clear();
     findings.count(Severity::notice, label, "metric values that are no finite number or have no definition, not drawn",
                    std::exchange(unusable_, 0));
 }
 
 MetricCurves::Drawing MetricCurves::finish(Context context) {
-    Curves curves;
-    for (const auto& [key, curve] : curves_) {
-        curves[key] = std::move(*curve);
-    }
-    curves = context.world.reduce(std::move(curves), [](Curves& into, Curves&& next) {
+    Curves curves = context.world.reduce(std::move(curves_), [](Curves& into, Curves&& next) {
         into.merge(next);
-        for (const auto& [key, curve] : next) {
-            for (const auto line : {&Curve::recorded, &Curve::rate}) {
-                for (std::size_t column = 0; column < (curve.*line).size(); ++column) {
-                    (into.at(key).*line)[column].merge((curve.*line)[column]);
-                }
-            }
+        for (auto& [key, curve] : next) {
+            into.at(key).merge(std::move(curve));
         }
         while (into.size() > most_curves) {
             into.erase(std::prev(into.end()));

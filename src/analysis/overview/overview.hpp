@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analysis/anomalies/anomalies.hpp"
+#include "analysis/device_load.hpp"
 #include "analysis/overview/hotspots.hpp"
 #include "analysis/overview/metric_curves.hpp"
 #include "analysis/overview/timeline.hpp"
@@ -7,24 +9,40 @@
 
 namespace froom::analysis::overview {
 
-/// A whole trace at a glance, in a size that does not grow with it. One pass over the events makes all of it.
+/// When a device, or several in a row, were busy.
+struct DeviceRow {
+    static constexpr Columns columns{10};
+
+    /// In `JobLayout::devices`.
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+    /// Summed over the devices. One is present from its first kernel, copy or fill to its last.
+    Ticks busy_time = 0;
+    Ticks present_time = 0;
+    Coverage busy{columns};
+    Coverage present{columns};
+};
+
+/// A whole trace at a glance, in a size that does not grow with it. One survey makes all of it.
 struct Overview {
     /// Collective.
-    Overview(Context context, const Trace& trace);
+    Overview(Findings& findings, Survey& survey);
 
-    /// By input.
-    const std::vector<Extent> extents;
-    const Span span;
-    const Axis axis;
-    const Lanes lanes;
-    const Rows rows;
-    const Routines routines;
+    const Frame frame;
 
-    // On the root, but for the matrices, of which each is on one rank.
+    // On the root.
     Picture picture;
+    /// By panel, the time of each activity, without the devices.
+    using Times = std::vector<std::array<UnsignedWide, counted_activities>>;
+    Times times;
+    std::vector<DeviceRow> devices;
     Hotspots::Tops hotspots;
-    Traffic::Matrices matrices;
+    Traffic::Result traffic;
     MetricCurves::Drawing metrics;
+    /// Those that took the most time beyond the expected, of `anomaly_count` among `task_count` tasks.
+    std::vector<Anomaly> anomalies;
+    std::uint64_t anomaly_count = 0;
+    std::uint64_t task_count = 0;
 };
 
 } // namespace froom::analysis::overview

@@ -17,7 +17,7 @@ std::vector<std::vector<double>> phase_model(const Picture& picture) {
         series_of[routine] = series.size();
         series.emplace_back(picture.slices.count());
     }
-    for (Routine routine = no_call + 1; routine < picture.strips.size(); ++routine) {
+    for (Routine routine = absent + 1; routine < picture.strips.size(); ++routine) {
         add_strip(series[series_of[routine]], picture.strips[routine]);
     }
     for (const Load& band : picture.bands) {
@@ -30,11 +30,56 @@ std::vector<std::vector<double>> phase_model(const Picture& picture) {
     return series;
 }
 
+/// A lane never idles, so by itself it would seem to work all the time. It counts with the row that it helps.
+std::map<std::uint32_t, Load> loads_with_lanes(const Frame& frame, const Picture& picture) {
+    std::map<std::uint32_t, Load> loads;
+    for (const auto& [index, load] : picture.rows) {
+        const Row& row = frame.rows.rows[index];
+        const Ref<Location> owner = row.locations == 1 ? frame.job[row.first].lane_of : Ref<Location>();
+        const std::uint32_t helped = owner.defined() ? frame.rows.of_location[owner.id] : index;
+        Load& sum = loads[picture.rows.contains(helped) ? helped : index];
+        for (std::size_t activity = 0; activity < counted_activities; ++activity) {
+            add_each(sum.at(activity), load.at(activity));
+        }
+    }
+    return loads;
+}
+
+std::vector<std::uint32_t> rows_of(const std::map<std::uint32_t, Load>& loads) {
+    std::vector<std::uint32_t> rows;
+    rows.reserve(loads.size());
+    for (const auto& [row, load] : loads) {
+        rows.push_back(row);
+    }
+    return rows;
+}
+
+phases::SpaceTime space_time_of(const Hierarchy& tree, std::size_t slices, const std::map<std::uint32_t, Load>& loads) {
+    std::vector<std::uint32_t> parents;
+    std::vector<std::vector<double>> amounts;
+    for (const Hierarchy::Node& node : tree.nodes) {
+        parents.push_back(node.parent);
+        std::vector<double>& own = amounts.emplace_back();
+        if (node.step.level != Hierarchy::Level::leaf) {
+            continue;
+        }
+        own.resize(slices * counted_activities);
+        const Load& load = loads.at(tree.leaves[node.first]);
+        for (std::size_t activity = 0; activity < counted_activities; ++activity) {
+            for (std::size_t fine = 0; fine < Picture::row_slices.count(); ++fine) {
+                own[fine * slices / Picture::row_slices.count() * counted_activities + activity] +=
+                    static_cast<double>(load.at(activity)[fine]);
+            }
+        }
+    }
+    return {std::move(parents), slices, counted_activities, amounts};
+}
+
 } // namespace
 
 std::vector<Routine> ranked(const std::vector<double>& scores, std::size_t most) {
     std::vector<Routine> order;
-    for (Routine routine = no_call + 1; routine < scores.size(); ++routine) {
+    for (Routine routine = absent + 1; routine < scores.size(); ++routine) {
         if (scores[routine] > 0) {
             order.push_back(routine);
         }
@@ -87,5 +132,11 @@ Phases find_phases(const Picture& picture) {
     const auto levels = aggregation.levels(most_phases);
     return {count, levels, aggregation.suggest(levels)};
 }
+
+// A partition takes time with the nodes and the cube of the slices, so a large tree gets half as many.
+Rectangles::Rectangles(const Definitions& definitions, const Frame& frame, const Picture& picture)
+    : loads(loads_with_lanes(frame, picture)), tree(Hierarchy::of_rows(definitions, frame, rows_of(loads))),
+      slices(Picture::row_slices.count() / (tree.nodes.size() <= 600 ? 1 : 2)),
+      aggregation(space_time_of(tree, slices, loads)), levels(aggregation.levels(500)) {}
 
 } // namespace froom::analysis::overview

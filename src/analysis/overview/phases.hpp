@@ -2,8 +2,10 @@
 
 // What stands out in a Picture.
 
+#include "analysis/overview/hierarchy.hpp"
 #include "analysis/overview/timeline.hpp"
 #include "analysis/phases/aggregation.hpp"
+#include "analysis/phases/space_time.hpp"
 
 namespace froom::analysis::overview {
 
@@ -21,5 +23,18 @@ struct Phases {
     std::size_t suggested = 0;
 };
 Phases find_phases(const Picture& picture);
+
+/// The rows that count, cut into rectangles by their activities.
+struct Rectangles {
+    /// On the root. At least one row must count.
+    Rectangles(const Definitions& definitions, const Frame& frame, const Picture& picture);
+
+    /// By row.
+    const std::map<std::uint32_t, Load> loads;
+    const Hierarchy tree;
+    const std::size_t slices;
+    const phases::SpaceTime aggregation;
+    const std::vector<phases::SpaceTime::Level> levels;
+};
 
 } // namespace froom::analysis::overview

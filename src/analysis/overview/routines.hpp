@@ -1,30 +1,40 @@
 #pragma once
 
-#include "model/definitions.hpp"
+#include "model/activity.hpp"
 
 namespace froom::analysis::overview {
 
-/// What a location is doing: all regions of one name, since some tracers define a region anew for each process.
+/// What a location is doing: all regions of one name and activity, since some tracers define a region anew for each
+/// process.
 using Routine = std::uint32_t;
-inline constexpr Routine no_call = 0;
-inline constexpr Routine undefined_region = 1;
+/// The location does not exist, or is a lane without a slice.
+inline constexpr Routine absent = 0;
+/// In no recorded call: a CPU thread then works, and anything else idles.
+inline constexpr Routine unrecorded_work = 1;
+inline constexpr Routine nothing_to_run = 2;
+inline constexpr Routine undefined_region = 3;
 
-enum class State : std::uint8_t { working, in_mpi, idle };
-inline constexpr std::size_t state_count = 3;
+/// All but annotations, which come last.
+inline constexpr std::size_t counted_activities = activity_count - 1;
+constexpr std::size_t place_of(Activity activity) {
+    return static_cast<std::size_t>(activity);
+}
 
 struct Routines {
     Routines() = default;
-    explicit Routines(const Definitions& definitions);
+    Routines(const Definitions& definitions, const RegionKinds& kinds);
 
     [[nodiscard]] Routine of(Ref<Region> region) const {
         return region.id < of_region.size() ? of_region[region.id] : undefined_region;
     }
+    /// On the root.
+    [[nodiscard]] std::string_view name(Routine routine, const Strings& strings) const;
 
     std::vector<Routine> of_region;
     /// By routine.
-    std::vector<State> states;
+    std::vector<Activity> activities;
     std::vector<Ref<String>> names;
-    FROOM_FIELDS(of_region, states, names)
+    FROOM_FIELDS(of_region, activities, names)
 };
 
 } // namespace froom::analysis::overview

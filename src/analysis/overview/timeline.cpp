@@ -9,19 +9,66 @@ namespace {
 
 constexpr std::size_t most_bands = 32;
 
-void add_loads(std::vector<Load>& into, const std::vector<Load>& loads) {
-    for (std::size_t at = 0; at < loads.size(); ++at) {
-        for (std::size_t state = 0; state < state_count; ++state) {
-            add_each(into[at].at(state), loads[at].at(state));
-        }
-    }
-}
+using ByActivity = std::array<std::uint64_t, activity_count>;
 
 std::uint8_t twentieths(std::uint64_t part, std::uint64_t whole) {
     return whole == 0 ? 0 : static_cast<std::uint8_t>((part * whole_share + whole / 2) / whole);
 }
 
+/// Among the candidates of the activity with the most time, the one with the highest `time_of`.
+template <class TimeOf>
+Routine dominant(std::span<const Routine> candidates, const ByActivity& times, const Routines& routines,
+                 TimeOf time_of) {
+    Routine winner = absent;
+    std::pair<std::uint64_t, std::uint64_t> best;
+    for (const Routine routine : candidates) {
+        const std::pair score(times[place_of(routines.activities[routine])], std::uint64_t{time_of(routine)});
+        if (routine != absent && (score > best || (score == best && routine < winner))) {
+            winner = routine;
+            best = score;
+        }
+    }
+    return winner;
+}
+
+Picture::Activities activities_in(Columns columns) {
+    Picture::Activities activities;
+    activities.fill(Coverage(columns));
+    return activities;
+}
+
+void add_activities(std::vector<Picture::Activities>& into, const std::vector<Picture::Activities>& others) {
+    for (std::size_t at = 0; at < others.size(); ++at) {
+        for (std::size_t activity = 0; activity < counted_activities; ++activity) {
+            into[at].at(activity).merge(others[at].at(activity));
+        }
+    }
+}
+
 } // namespace
+
+Cell joined(std::span<const Cell> cells, const Routines& routines) {
+    if (cells.size() == 1) {
+        return cells[0];
+    }
+    std::map<Routine, std::uint64_t> shares;
+    std::vector<Routine> candidates;
+    ByActivity times{};
+    std::uint64_t waiting = 0;
+    for (const Cell& cell : cells) {
+        if (cell.routine != absent) {
+            const Activity activity = routines.activities[cell.routine];
+            times[place_of(Activity::work)] += activity == Activity::annotation ? 0U : whole_share - cell.waiting + 0U;
+            times[place_of(activity)] += activity == Activity::work ? 0U : cell.waiting + 1U;
+            shares[cell.routine] += cell.share;
+            waiting += cell.waiting;
+            candidates.push_back(cell.routine);
+        }
+    }
+    const Routine winner = dominant(candidates, times, routines, [&](Routine routine) { return shares[routine] + 1; });
+    const std::uint64_t whole = candidates.size() * whole_share;
+    return {winner, twentieths(shares[winner], whole), twentieths(waiting, whole)};
+}
 
 void Strip::reach(std::size_t slice) {
     first = amounts.empty() ? slice : first;
@@ -35,8 +82,14 @@ void Strip::reach(std::size_t slice) {
 
 void Picture::merge(Picture&& other) {
     cells.merge(other.cells);
-    add_loads(panels, other.panels);
-    add_loads(bands, other.bands);
+    rows.merge(other.rows);
+    add_activities(panels, other.panels);
+    add_activities(hosts, other.hosts);
+    for (std::size_t band = 0; band < bands.size(); ++band) {
+        for (std::size_t activity = 0; activity < activity_count; ++activity) {
+            add_each(bands[band].at(activity), other.bands[band].at(activity));
+        }
+    }
     for (std::size_t routine = 0; routine < strips.size(); ++routine) {
         const Strip& strip = other.strips[routine];
         for (std::size_t at = 0; at < strip.amounts.size(); ++at) {
@@ -72,55 +125,90 @@ void Timeline::Draft::compact() {
 
 void Timeline::Draft::merge(const Draft& other) {
     votes.insert(votes.end(), other.votes.begin(), other.votes.end());
-    for (std::size_t state = 0; state < state_count; ++state) {
-        add_each(load.at(state), other.load.at(state));
+    for (std::size_t activity = 0; activity < activity_count; ++activity) {
+        add_each(load.at(activity), other.load.at(activity));
     }
 }
 
-Timeline::Timeline(const Rows& rows, const Lanes& lanes, const Routines& routines)
-    : rows_(rows), lanes_(lanes), routines_(routines), columns_(rows.columns()), tally_(routines.states.size()),
-      tallied_(tally_.size() + 1) {
+Timeline::Timeline(const Frame& frame)
+    : frame_(frame), tally_(frame.routines.activities.size()), tallied_(tally_.size() + 1) {
     // A strip may cover all slices, so many routines get fewer.
-    picture_.slices = {routines.states.size() <= 4096 ? 10U : 8U};
-    picture_.panels.resize(lanes.panels());
-    picture_.bands.resize(std::min(rows.rows.size(), most_bands));
-    picture_.strips.resize(routines.states.size());
+    picture_.slices = {tally_.size() <= 4096 ? 10U : 8U};
+    const Columns columns{std::min(frame.rows.columns.bits, frame.sections.panels() == 1 ? 13U : 11U)};
+    picture_.panels.assign(frame.sections.panels(), activities_in(columns));
+    picture_.hosts.assign(frame.hosts.nodes.size(), activities_in(frame.hosts.slices()));
+    picture_.bands.resize(std::min(frame.rows.rows.size(), most_bands));
+    picture_.strips.resize(tally_.size());
 }
 
-void Timeline::begin(std::uint32_t row, Position birth, Position death) {
-    row_ = row;
-    draft_ = &drafts_[row];
+void Timeline::begin(const Spot& spot) {
+    spot_ = spot;
+    grid_ = frame_.grids[spot.section];
+    draft_ = &drafts_[spot.row];
     for (auto& changes : draft_->load) {
-        changes.resize(columns_.count() + 1);
+        changes.resize(grid_.count + 2);
     }
-    at_ = birth;
-    column_end_ = columns_.start(columns_.of(birth) + 1);
-    death_ = death;
-    has_run_ = false;
+    sums_.clear();
+    if (!spot.on_device && spot.role != LocationRole::annotation) {
+        sums_.push_back(&picture_.panels[frame_.sections.panel_of(spot.section)]);
+        if (spot.host != undefined32) {
+            sums_.push_back(&picture_.hosts[spot.host]);
+        }
+    }
+    at_ = grid_.columns.start(grid_.first);
+    grid_end_ = grid_.columns.start(grid_.first + grid_.count);
+    column_end_ = at_ + grid_.columns.width();
 }
 
-void Timeline::add_load(std::size_t first, std::size_t end, Routine routine, std::uint64_t amount) {
-    auto& changes = draft_->load[static_cast<std::size_t>(routines_.states[routine])];
-    changes[first] += amount;
-    changes[end] -= amount;
+bool Timeline::has_strip(Routine routine) const {
+    const Activity activity = frame_.routines.activities[routine];
+    return activity != Activity::annotation && (activity != Activity::idle || !spot_.on_device);
 }
 
 void Timeline::close_column() {
-    const std::size_t column = columns_.of(column_end_) - 1;
-    const std::size_t slice = picture_.slices.of(column_end_ - 1);
-    Routine winner = no_call;
-    std::uint64_t most = 0;
-    for (const Routine routine : std::span(tallied_).first(std::exchange(tallied_count_, 0))) {
-        const std::uint64_t amount = std::exchange(tally_[routine], 0);
-        add_load(column, column + 1, routine, amount);
-        picture_.strips[routine].add(slice, amount);
-        if (routine != no_call && amount > most) {
-            winner = routine;
-            most = amount;
+    const Position start = column_end_ - grid_.columns.width();
+    const std::size_t column = grid_.columns.of(start) - grid_.first;
+    const auto tallied = std::span(tallied_).first(std::exchange(tallied_count_, 0));
+    ByActivity times{};
+    tally_[absent] = 0;
+    for (const Routine routine : tallied) {
+        times[place_of(frame_.routines.activities[routine])] += tally_[routine];
+        if (has_strip(routine)) {
+            picture_.strips[routine].add(picture_.slices.of(start), tally_[routine]);
         }
     }
-    if (winner != no_call) {
-        draft_->vote(column, column + 1, winner, most);
+    const Routine winner = dominant(tallied, times, frame_.routines, [&](Routine routine) { return tally_[routine]; });
+    if (winner != absent) {
+        draft_->vote(column, column + 1, winner, tally_[winner]);
+    }
+    for (const Routine routine : tallied) {
+        tally_[routine] = 0;
+    }
+    for (std::size_t activity = 0; activity < activity_count; ++activity) {
+        if (times[activity] != 0) {
+            draft_->load[activity][column] += times[activity];
+            draft_->load[activity][column + 1] -= times[activity];
+            for (Picture::Activities* sum : sums_) {
+                sum->at(activity).add_at(start, times[activity]);
+            }
+        }
+    }
+}
+
+void Timeline::fill_columns(Routine routine, Position from, Position to) {
+    const std::size_t first = grid_.columns.of(from) - grid_.first;
+    const std::size_t end = grid_.columns.of(to) - grid_.first;
+    const std::size_t activity = place_of(frame_.routines.activities[routine]);
+    draft_->vote(first, end, routine, grid_.columns.width());
+    draft_->load[activity][first] += grid_.columns.width();
+    draft_->load[activity][end] -= grid_.columns.width();
+    for (Picture::Activities* sum : sums_) {
+        sum->at(activity).add(from, to);
+    }
+    while (from < to && has_strip(routine)) {
+        const Position until = std::min(to, picture_.slices.start(picture_.slices.of(from) + 1));
+        picture_.strips[routine].add(picture_.slices.of(from), until - from);
+        from = until;
     }
 }
 
@@ -128,33 +216,34 @@ void Timeline::close_column() {
 void Timeline::cross_columns(Routine routine, Position until) {
     add_to_tally(routine, column_end_ - at_);
     close_column();
-
-    const std::size_t first = columns_.of(column_end_);
-    const std::size_t end = columns_.of(until);
-    at_ = columns_.start(end);
-    if (first != end) {
-        add_load(first, end, routine, columns_.width());
-        if (routine != no_call) {
-            draft_->vote(first, end, routine, columns_.width());
-        }
-        for (Position from = column_end_; from < at_;) {
-            const Position to = std::min(at_, picture_.slices.start(picture_.slices.of(from) + 1));
-            picture_.strips[routine].add(picture_.slices.of(from), to - from);
-            from = to;
-        }
+    at_ = grid_.columns.start(grid_.columns.of(until));
+    if (column_end_ != at_ && routine != absent) {
+        fill_columns(routine, column_end_, at_);
     }
-    column_end_ = at_ + columns_.width();
+    column_end_ = at_ + grid_.columns.width();
 }
 
 void Timeline::end() {
-    if (has_run_) {
-        spend(no_call, death_);
-        close_column();
-    }
-    if (++draft_->locations == rows_.rows[row_].locations) {
-        complete(row_, std::move(drafts_.extract(row_).mapped()));
-    } else if (draft_->votes.size() > 2 * draft_->votes_when_compacted + 2 * columns_.count()) {
+    close_column();
+    if (++draft_->locations == frame_.rows.rows[spot_.row].locations) {
+        complete(spot_.row, std::move(drafts_.extract(spot_.row).mapped()));
+    } else if (draft_->votes.size() > 2 * draft_->votes_when_compacted + 2 * grid_.count) {
         draft_->compact();
+    }
+}
+
+void Timeline::add_to_slices(std::uint32_t row, const Load& load) {
+    const Grid& grid = frame_.grids[frame_.rows.rows[row].section];
+    Load& band = picture_.bands[row * picture_.bands.size() / frame_.rows.rows.size()];
+    Load& own = picture_.rows[row];
+    for (std::size_t activity = 0; activity < counted_activities; ++activity) {
+        band.at(activity).resize(picture_.slices.count());
+        own.at(activity).resize(Picture::row_slices.count());
+        for (std::size_t column = 0; column < grid.count; ++column) {
+            const Position start = grid.columns.start(grid.first + column);
+            band[activity][picture_.slices.of(start)] += load[activity][column];
+            own[activity][Picture::row_slices.of(start)] += load[activity][column];
+        }
     }
 }
 
@@ -162,28 +251,23 @@ void Timeline::complete(std::uint32_t row, Draft draft) {
     if (draft.votes.empty()) {
         return;
     }
-    Load& band = picture_.bands[row * picture_.bands.size() / rows_.rows.size()];
-    for (std::size_t state = 0; state < state_count; ++state) {
-        auto& amounts = draft.load.at(state);
-        amounts.pop_back();
+    for (auto& amounts : draft.load) {
         std::partial_sum(amounts.begin(), amounts.end(), amounts.begin());
-        add_each(picture_.panels[lanes_.panel_of(rows_.rows[row].lane)].at(state), amounts);
-        band.at(state).resize(picture_.slices.count());
-        for (std::size_t column = 0; column < amounts.size(); ++column) {
-            band.at(state)[picture_.slices.of(columns_.start(column))] += amounts[column];
-        }
     }
-
+    if (!frame_.rows.rows[row].is_annotation) {
+        add_to_slices(row, draft.load);
+    }
     if (!std::is_sorted(draft.votes.begin(), draft.votes.end(),
                         [](const Vote& a, const Vote& b) { return a.column < b.column; })) {
         draft.compact();
     }
+    const std::size_t count = frame_.grids[frame_.rows.rows[row].section].count;
     std::vector<Cell>& cells = picture_.cells[row];
-    cells.reserve(columns_.count());
+    cells.reserve(count + 1);
     std::vector<Routine> standing;
-    const auto& [working, in_mpi, idle] = draft.load;
     auto vote = draft.votes.begin();
-    for (std::size_t column = 0; column <= columns_.count(); ++column) {
+    // The column after the last takes back all votes.
+    for (std::size_t column = 0; column <= count; ++column) {
         for (; vote != draft.votes.end() && vote->column == column; ++vote) {
             if (tally_[vote->routine] == 0) {
                 standing.push_back(vote->routine);
@@ -191,16 +275,16 @@ void Timeline::complete(std::uint32_t row, Draft draft) {
             tally_[vote->routine] += vote->change;
         }
         std::erase_if(standing, [&](Routine routine) { return tally_[routine] == 0; });
-        Routine winner = no_call;
-        for (const Routine routine : standing) {
-            winner = std::pair(tally_[routine], winner) > std::pair(tally_[winner], routine) ? routine : winner;
+        ByActivity times{};
+        std::uint64_t all = 0;
+        for (std::size_t activity = 0; activity < activity_count; ++activity) {
+            all += times[activity] = draft.load[activity][column];
         }
-        if (column < columns_.count()) {
-            const std::uint64_t waiting = in_mpi[column] + idle[column];
-            const std::uint64_t all = waiting + working[column];
-            cells.push_back({winner, twentieths(tally_[winner], all), twentieths(waiting, all)});
-        }
+        const Routine winner = dominant(standing, times, frame_.routines, [&](Routine one) { return tally_[one]; });
+        const std::uint64_t waiting = all - times[place_of(Activity::work)] - times[place_of(Activity::annotation)];
+        cells.push_back({winner, twentieths(tally_[winner], all), twentieths(waiting, all)});
     }
+    cells.pop_back();
 }
 
 Picture Timeline::finish(parallel::World& world) {

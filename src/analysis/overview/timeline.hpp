@@ -1,8 +1,7 @@
 #pragma once
 
-#include "analysis/overview/layout.hpp"
-#include "analysis/overview/routines.hpp"
-#include "parallel/world.hpp"
+#include "analysis/overview/coverage.hpp"
+#include "analysis/overview/frame.hpp"
 
 namespace froom::analysis::overview {
 
@@ -11,15 +10,18 @@ inline constexpr std::uint8_t whole_share = 20;
 
 /// One column of one row.
 struct Cell {
-    /// The dominant region, or `no_call` if there is none at all.
-    Routine routine = no_call;
+    /// The routine with the most time, of the activity with the most time.
+    Routine routine = absent;
     std::uint8_t share = 0;
-    /// In MPI or idle.
+    /// Of all but work.
     std::uint8_t waiting = 0;
 };
 
-/// The time in each column, for each State.
-using Load = std::array<std::vector<std::uint64_t>, state_count>;
+/// Joins neighbouring cells by the same rule, as far as their own routines tell.
+Cell joined(std::span<const Cell> cells, const Routines& routines);
+
+/// The time in each column, for each Activity.
+using Load = std::array<std::vector<std::uint64_t>, activity_count>;
 
 /// The time of one routine, in the slices from its first to its last.
 struct Strip {
@@ -40,41 +42,45 @@ private:
 
 /// How the time of all locations was spent. Everything is a sum of integers, so the ranks may add it in any order.
 struct Picture {
+    static constexpr Columns row_slices{6};
+    using Activities = std::array<Coverage, counted_activities>;
+
     /// The steps of the bands and strips, from which phases are made.
     Columns slices;
-    /// By row. A row in which nothing ran is missing.
+    /// By row, in the grid of its section. A row in which nothing ran is missing.
     std::map<std::uint32_t, std::vector<Cell>> cells;
-    /// By panel, in the columns of the timeline.
-    std::vector<Load> panels;
+    /// By row, in `row_slices`, without annotations.
+    std::map<std::uint32_t, Load> rows;
+    /// By panel and by host, without the devices.
+    std::vector<Activities> panels;
+    std::vector<Activities> hosts;
     /// By band of neighbouring rows, in slices.
     std::vector<Load> bands;
-    /// By routine.
+    /// By routine. A device's streams are many and mostly empty, so their idle time is in none.
     std::vector<Strip> strips;
-    FROOM_FIELDS(slices, cells, panels, bands, strips)
+    FROOM_FIELDS(slices, cells, rows, panels, hosts, bands, strips)
 
     void merge(Picture&& other);
 };
 
 /// Sums what one location after another does into the Picture.
 ///
-/// Each location votes, column by column, for its own dominant region with the time spent in it. A folded row shows
+/// Each location votes, column by column, for its own cell's routine with the time spent in it. A folded row shows
 /// the winner. So a row holds one count for each column and winner, however many regions and events there are.
 class Timeline {
 public:
-    /// All three must outlive this.
-    Timeline(const Rows& rows, const Lanes& lanes, const Routines& routines);
+    /// The frame must outlive this.
+    explicit Timeline(const Frame& frame);
 
-    /// Begins a location, which exists from `birth` to `death`.
-    void begin(std::uint32_t row, Position birth, Position death);
-    /// The stretches come in order. Between them, the location is in no call.
+    /// Begins a location that has a row.
+    void begin(const Spot& spot);
+    /// The stretches come in order. Between them, the location is absent.
     void ran(Routine routine, Position from, Position to) {
-        if (from != at_ || !has_run_) {
-            has_run_ = true;
-            spend(no_call, from);
+        if (from != at_) {
+            spend(absent, from);
         }
         spend(routine, to);
     }
-    /// A location in which nothing ran does not count as idle.
     void end();
 
     /// Collective, once: the picture, on the root.
@@ -84,10 +90,11 @@ private:
     /// From `column` on, the routine has `change` more votes. Sums wrap around, so a change may be negative.
     struct Vote {
         std::uint32_t column = 0;
-        Routine routine = no_call;
+        Routine routine = absent;
         std::uint64_t change = 0;
     };
-    /// A row whose locations have not all been seen. Its load holds changes from column to column too.
+    /// A row whose locations have not all been seen. Its load holds changes from column to column too. Columns count
+    /// from the first of its grid.
     struct Draft {
         std::vector<Vote> votes;
         Load load;
@@ -101,6 +108,7 @@ private:
     };
 
     void spend(Routine routine, Position until) {
+        until = std::min(until, grid_end_);
         if (until >= column_end_) {
             cross_columns(routine, until);
         }
@@ -117,23 +125,23 @@ private:
         tally_[routine] = before + amount;
     }
     void cross_columns(Routine routine, Position until);
+    void fill_columns(Routine routine, Position from, Position to);
     void close_column();
-    void add_load(std::size_t first, std::size_t end, Routine routine, std::uint64_t amount);
+    [[nodiscard]] bool has_strip(Routine routine) const;
     void complete(std::uint32_t row, Draft draft);
+    void add_to_slices(std::uint32_t row, const Load& load);
 
-    const Rows& rows_;
-    const Lanes& lanes_;
-    const Routines& routines_;
-    Columns columns_;
+    const Frame& frame_;
     Picture picture_;
     std::map<std::uint32_t, Draft> drafts_;
 
-    std::uint32_t row_ = 0;
+    Spot spot_;
+    Grid grid_;
     Draft* draft_ = nullptr;
+    std::vector<Picture::Activities*> sums_; // those that the location counts in
     Position at_ = 0;
     Position column_end_ = 0;
-    Position death_ = 0;
-    bool has_run_ = false;
+    Position grid_end_ = 0;
     std::vector<std::uint64_t> tally_; // the current column's time, by routine
     std::vector<Routine> tallied_;     // has room for all routines and one more
     std::size_t tallied_count_ = 0;

@@ -1,4 +1,5 @@
 #include "analysis/spans.hpp"
+#include "model/caveats.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "model/time_text.hpp"
@@ -157,8 +158,8 @@ void cut_definitions(const Plan& plan, Definitions& definitions) {
     withdraw_lifetimes(plan, definitions.windows, OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
 }
 
-/// The first and the last tick that a cut keeps.
-Span window_of(parallel::World& world, const Cut& step, const Trace& trace) {
+/// The first and the last tick that a cut keeps. The trace remembers if that is not all of it.
+Span window_of(parallel::World& world, const Cut& step, Trace& trace) {
     const Span span = analysis::span_of(world, trace);
     const std::uint64_t rate = trace.definitions.clock.rate;
     if (span.empty()) {
@@ -172,6 +173,9 @@ Span window_of(parallel::World& world, const Cut& step, const Trace& trace) {
     }
     if (window.empty()) {
         refuse_empty_window(step);
+    }
+    if (window.first > span.first || window.last < span.last) {
+        trace.anchor.set_property(cut_property, "true");
     }
     return window;
 }
@@ -217,6 +221,7 @@ void validate(const Cut& step) {
 void apply_step(const Cut& step, Chain& chain) {
     Trace& trace = chain.trace();
     if (!step.iterations.empty()) {
+        trace.anchor.set_property(cut_property, "true");
         cutting::cut(chain.context, iteration_windows(chain.context, step, trace), trace, chain.cleanup);
         return;
     }

@@ -12,13 +12,6 @@
 namespace froom::pipeline {
 namespace {
 
-std::string title_of(const Trace& trace) {
-    const auto& labels = trace.labels;
-    return labels.size() == 1   ? labels[0]
-           : labels.size() == 2 ? fmt::format("{} and {}", labels[0], labels[1])
-                                : fmt::format("{} and {} more inputs", labels.at(0), labels.size() - 1);
-}
-
 /// The name gives an export's format. A stream, such as /dev/stdout, has no ending, and gets CSV.
 Output with_format(parallel::World& world, Output output) {
     if (!std::filesystem::path(output.path).has_extension() && world.any(world.is_root() && is_stream(output.path))) {
@@ -41,7 +34,8 @@ OutputAccount write_output(Context context, const Job& job, const Output& output
                                   : sinks::write_export(context, trace, with_format(context.world, output), path);
         break;
     case Output::Kind::report:
-        account.description = sinks::write_report(context, trace, title_of(trace), path);
+        account.description =
+            sinks::write_report(context, trace, output.title, path, sinks::report_format(output.path));
         break;
     }
     return account;
@@ -50,13 +44,15 @@ OutputAccount write_output(Context context, const Job& job, const Output& output
 } // namespace
 
 void check_outputs(parallel::World& world, const Job& job) {
-    static const RE2 other_format(R"((?i)\.(png|jpe?g|gif|svg|pdf|e?ps|csv|json|h5|hdf5|otf2|gz|zip|md|docx|xlsx)$)",
+    static const RE2 other_format(R"((?i)\.(png|jpe?g|gif|svgz|pdf|e?ps|csv|json|h5|hdf5|otf2|gz|zip|md|docx|xlsx)$)",
                                   RE2::Latin1);
     for (const Output& output : job.outputs) {
         if (!sinks::is_skeleton(output) && output.kind == Output::Kind::data) {
             sinks::check_export(with_format(world, output));
         } else if (output.kind == Output::Kind::report && RE2::PartialMatch(output.path, other_format)) {
-            fail<UsageError>("a report is an HTML page, but {} names another format; call it FILE.html.", output.path);
+            fail<UsageError>("a report is an HTML page or an SVG picture, but {} names another format; call it "
+                             "FILE.html or FILE.svg.",
+                             output.path);
         }
     }
 }

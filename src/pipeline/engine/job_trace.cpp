@@ -1,5 +1,6 @@
 #include "pipeline/engine/job_trace.hpp"
 
+#include "model/caveats.hpp"
 #include "model/error.hpp"
 #include "operators/join_worlds.hpp"
 #include "pipeline/engine/align.hpp"
@@ -22,6 +23,13 @@ bool moves_inputs(const Job& job) {
            !input.shift.empty();
 }
 
+void remember_alignment(clock::Mode mode, Trace& trace) {
+    const bool overlays = mode == clock::Mode::start || mode == clock::Mode::region;
+    if (trace.labels.size() > 1 && (overlays || mode == clock::Mode::mtime)) {
+        trace.anchor.set_property(overlays ? overlaid_property : by_file_times_property, "true");
+    }
+}
+
 Trace aligned(Session& session, const Job& job, Opened opened, Intake& intake) {
     if (opened.trace.keeps_location_ids && !moves_inputs(job)) {
         intake = {.inputs = std::move(opened.inputs)};
@@ -39,6 +47,7 @@ Trace aligned(Session& session, const Job& job, Opened opened, Intake& intake) {
     for (const unify::NearMatch& match : opened.matches) {
         ++(match.kind == Kind::region ? intake.region_matches : intake.host_matches);
     }
+    remember_alignment(placed.alignment.mode, opened.trace);
     return on_axis(std::move(opened.trace), placed.axis);
 }
 

@@ -73,7 +73,8 @@ Output::Kind kind_by_name(const std::string& path) {
             return Output::Kind::data;
         }
     }
-    return name.ends_with(".html") || name.ends_with(".htm") ? Output::Kind::report : Output::Kind::archive;
+    const bool is_report = name.ends_with(".html") || name.ends_with(".htm") || name.ends_with(".svg");
+    return is_report ? Output::Kind::report : Output::Kind::archive;
 }
 
 void visit_output(Keys& keys, Output& output) {
@@ -84,6 +85,7 @@ void visit_output(Keys& keys, Output& output) {
     std::string shorten = output.shorten == 1 ? "" : std::to_string(output.shorten);
     keys.value({"shorten", &shorten});
     keys.check("shorten", [&](const std::string& text) { output.shorten = options::parse_count("shorten", text); });
+    keys.value({"title", &output.title});
     visit_each(keys, "step", output.steps, visit_step);
     keys.check_all([&] {
         if (!sinks::is_skeleton(output) && output.kind == Output::Kind::data) {

@@ -25,6 +25,7 @@ const auto& own_signatures() {
     constexpr auto bytes = RE2::Latin1;
     static const std::array signatures{
         Signature{OwnFile::result, {R"((?s)^<!DOCTYPE html>.*<title>froom-mpi )", bytes}},
+        Signature{OwnFile::result, {R"(^<svg [^>]*>\n<desc>froom-mpi )", bytes}},
         Signature{OwnFile::result, {R"((?s)^\x89HDF.*froom-mpi )", bytes}},
         Signature{OwnFile::result, {R"(^[a-z0-9_,]+,schema_version\n)", bytes}},
         Signature{OwnFile::result, {R"(^\{"traceEvents":\[)", bytes}, {R"("format":"froom-mpi export")", bytes}},

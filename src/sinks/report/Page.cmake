@@ -1,7 +1,8 @@
 # embed_report_page(TARGET) puts the style and the scripts into the template, and compiles the result into TARGET.
 function(embed_report_page target)
     set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-    set(scripts data format dom axis inputs timeline phases curves traffic hotspots main)
+    set(scripts data format dom pointing axis inputs timeline cause comparison iterations phases activities rectangles metrics machine
+                anomalies traffic hotspots main)
     list(TRANSFORM scripts REPLACE ".+" "${folder}/page/\\0.js")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/page/page.html ${folder}/page/style.css ${scripts})
 
@@ -10,7 +11,8 @@ function(embed_report_page target)
     set(script "")
     foreach(path IN LISTS scripts)
         file(READ ${path} text)
-        string(APPEND script "${text}\n")
+        # A compiler need not take a literal of over 64 KiB, so each script ends one.
+        string(APPEND script "${text}\n)froom\" + std::string() + R\"froom(")
     endforeach()
 
     string(REGEX REPLACE "@data@.*" "" before_data "${template}")

@@ -17,7 +17,15 @@ std::string without_tags(std::string_view text) {
     return safe;
 }
 
-/// Keeps at most `length` bytes from the two ends, and cuts no character in two.
+void append_digits(std::string& text, std::size_t number, unsigned digits) {
+    constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    while (digits-- != 0) {
+        text += alphabet[number >> (6 * digits) & 63U];
+    }
+}
+
+} // namespace
+
 std::string without_middle(std::string_view text, std::size_t length) {
     const auto inside_character = [&](std::size_t at) { return (static_cast<unsigned char>(text[at]) >> 6U) == 2; };
     std::size_t head = length - length / 3;
@@ -30,15 +38,6 @@ std::string without_middle(std::string_view text, std::size_t length) {
     }
     return fmt::format("{}…{}", text.substr(0, head), text.substr(tail));
 }
-
-void append_digits(std::string& text, std::size_t number, unsigned digits) {
-    constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    while (digits-- != 0) {
-        text += alphabet[number >> (6 * digits) & 63U];
-    }
-}
-
-} // namespace
 
 std::string script_text(std::string_view text, std::size_t limit) {
     if (text.size() <= limit) {
@@ -70,8 +69,20 @@ std::string packed(const std::vector<std::uint32_t>& numbers, unsigned digits) {
     return text + '"';
 }
 
-std::uint32_t curve_point(double fraction) {
-    return static_cast<std::uint32_t>(std::lround(std::clamp(fraction, 0.0, 1.0) * (curve_gap - 1)));
+std::string json_number(double number) {
+    return std::isfinite(number) ? fmt::format("{:.12g}", number) : "null";
+}
+
+std::string packed_curve(const std::vector<double>& fractions) {
+    constexpr std::uint32_t gap = 4095;
+    std::vector<std::uint32_t> points;
+    points.reserve(fractions.size());
+    for (const double fraction : fractions) {
+        points.push_back(std::isnan(fraction)
+                             ? gap
+                             : static_cast<std::uint32_t>(std::lround(std::clamp(fraction, 0.0, 1.0) * (gap - 1))));
+    }
+    return packed(points, 2);
 }
 
 } // namespace froom::sinks::report

@@ -32,45 +32,68 @@ function unpackCurve(text, low = 0, high = 1) {
   return unpack(text, 2).map((n) => (n === gap ? NaN : low * (1 - n / (gap - 1)) + high * (n / (gap - 1))));
 }
 
+const sum = (items, value = (item) => item) => items.reduce((total, item) => total + value(item), 0);
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
 /** A cell's two shares count in twentieths. */
 const WHOLE = 20;
 
-const rows = data.timeline.rows.map((row) => {
-  const cells = unpack(row.cells, 3);
+/**
+ * A row has its cells from column `first` on, of `columns` on the whole axis. One that only labels time has no
+ * `locations`.
+ */
+const rows = data.timeline.map(([id, input, name, details, locations, columns, first, packed]) => {
+  const cells = unpack(packed, 3);
   const steps = WHOLE + 1;
   return {
-    ...row,
+    id, input, name, details, locations, columns, first,
     regions: Uint16Array.from(cells, (cell) => cell / (steps * steps)),
     shares: Uint8Array.from(cells, (cell) => Math.floor(cell / steps) % steps),
     waits: Uint8Array.from(cells, (cell) => cell % steps),
   };
 });
+const placesOfRows = new Map(rows.map((row, place) => [row.id, place]));
+/** The first row of an input, and the one after its last. */
+const rowsOfInput = (input) => [rows.findIndex((row) => row.input === input), rows.findLastIndex((row) => row.input === input) + 1];
+const withInput = (input, name) => (data.inputs.length > 1 ? `${data.inputs[input].label}: ${name}` : name);
 
-const NO_CALL = 0;
-const OTHERS = 1;
-const [WORKING, IN_MPI, IDLE] = [0, 1, 2];
-
-// Work is cool, MPI is warm and idling is grey. Each list ends in the colour for regions that have none of their own.
-const palettes = [
-  ["#3d7fc4", "#2fa88a", "#8763c2", "#86bb4a", "#4cc0dc", "#27488c", "#1c6e52", "#c58ad8", "#a9a63a", "#5b3a8e",
-   "#93b5f0", "#2b7480", "#8d9db1"],
-  ["#e0523a", "#f5a031", "#a8233f", "#f3cf4a", "#ee7fa5", "#a5622c", "#d9a595"],
-  ["#8b8378", "#5f5a54", "#b5aea4"],
+const ACTIVITIES = [
+  { name: "work", colour: "#6fa3d8" },
+  { name: "communication", colour: "#e0523a" },
+  { name: "synchronisation", colour: "#f0b429" },
+  { name: "I/O", colour: "#8763c2" },
+  { name: "idle", colour: "#d2d5d9" },
 ];
+const [WORK, IDLE, ANNOTATION] = [0, 4, 5];
 
-/** The regions after the first two are in the order in which they deserve a colour. */
-const regions = data.regions.map(([name, state]) => ({ name, state, colour: palettes[state].at(-1), listed: false }));
-regions[NO_CALL].colour = "#e4e7eb";
-for (const region of regions.slice(2, 2 + data.coloured)) {
-  if (palettes[region.state].length > 1) {
-    region.colour = palettes[region.state].shift();
-    region.listed = true;
+/** The first region stands for a location that is not there, and the next for the others of each activity. */
+const regions = data.regions.map(([name, activity, colour, listed]) => ({ name, activity, colour, listed }));
+const ABSENT = 0;
+const othersLike = (region) => 1 + regions[region].activity;
+
+/** Each node of a tree has its `children`, and its leaves from `first` up to `end`. */
+function unpackTree(packed) {
+  const nodes = packed.map(([name, parent, first, end]) => ({ name, parent, first, end, children: [] }));
+  for (const node of nodes) {
+    node.parent = nodes[node.parent];
+    node.parent?.children.push(node);
   }
+  return nodes;
 }
 
-const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+/**
+ * A place on the axis runs from 0 to 1. Time passes evenly within each piece, which lies `from` one place `to` another
+ * and covers `seconds` from `start`. A piece that is a `fold` holds a gap between runs.
+ */
+const pieces = data.axis.map(([from, start, seconds, fold], at) =>
+  ({ from, to: data.axis[at + 1]?.[0] ?? 1, start, seconds, fold }));
+const pieceAt = (place) => pieces.find((piece) => place < piece.to) ?? pieces.at(-1);
 
-/** What a panel of waiting time or of a metric covers. */
-function panelLabel(panel) {
-  return data.panels === data.inputs.length ? data.inputs[panel].label : "all inputs";
+function secondsAt(place) {
+  const { from, to, start, seconds } = pieceAt(place);
+  return start + ((place - from) / (to - from)) * seconds;
 }
+
+/** The seconds between two places, without the folds. */
+const secondsBetween = (from, to) => sum(pieces, (piece) => (piece.fold ? 0
+  : (Math.max(Math.min(to, piece.to) - Math.max(from, piece.from), 0) / (piece.to - piece.from)) * piece.seconds));

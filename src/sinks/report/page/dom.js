@@ -1,22 +1,66 @@
-// Elements, canvases and the tooltip. Text from the trace enters the page only as text nodes and canvas text.
+// Elements and canvases. Text from the trace enters the page only as text nodes, labels and canvas text.
 
 const INK = "#1c2530";
 const SOFT = "#5f6b7a";
 const GRID = "#e6eaee";
+const TICK = "#b9c1cb";
+const PAPER = "#f8f9fb";
 
 const byId = (id) => document.getElementById(id);
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
+  node.append(...children.filter((child) => child));
   return node;
 }
 
-function swatch(colour) {
-  const node = element("span", { className: "swatch" });
+/** A panel is hidden until it is asked for, so one with nothing to say is left out. */
+const openPanel = (id) => Object.assign(byId(id), { hidden: false });
+
+function swatch(colour, className = "swatch") {
+  const node = element("span", { className });
   node.style.background = colour;
   return node;
+}
+
+/** A scale of colours, between the values at its ends. */
+const colourKey = (stops, low, high) => element("li", {}, low, swatch(`linear-gradient(90deg, ${stops})`, "key"), high);
+
+function bar(share, colour) {
+  const node = element("div", { className: "bar" });
+  Object.assign(node.style, { width: `${100 * share}%`, background: colour });
+  return node;
+}
+
+/** Each title comes with the class of its column. */
+function tableOf(titles, lines) {
+  const heads = titles.map(([title, className]) => element("th", { className }, title));
+  return element("table", {}, element("thead", {}, element("tr", {}, ...heads)), element("tbody", {}, ...lines));
+}
+
+/** Calls `follow` now, after each change of a control, and when the browser comes back and may have restored it. */
+function onChoice(control, follow) {
+  const update = () => {
+    follow();
+    repaint();
+  };
+  control.addEventListener("input", update);
+  control.addEventListener("change", update);
+  addEventListener("pageshow", () => setTimeout(update));
+  follow();
+}
+
+/** Shows the first `count` of the elements, and returns a button for the others, if there are any. */
+function firstFew(nodes, count, onOpen = () => {}) {
+  const rest = nodes.slice(count);
+  for (const node of rest) node.hidden = true;
+  const button = element("button", { className: "more" }, `Show ${grouped(rest.length)} more`);
+  button.onclick = () => {
+    for (const node of rest) node.hidden = false;
+    button.remove();
+    onOpen();
+  };
+  return rest.length > 0 ? button : "";
 }
 
 const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
@@ -46,56 +90,48 @@ function box(pen, colour, x, y, width, height) {
   pen.fillRect(x, y, width, height);
 }
 
-/** Writes text, without its middle if it is wider than `room`. */
-function write(pen, text, x, y, { colour = SOFT, align = "left", room = Infinity } = {}) {
-  const letters = [...text];
-  let shown = text;
-  for (let kept = letters.length - 1; kept > 0 && pen.measureText(shown).width > room; kept--) {
-    const tail = Math.floor(kept / 2);
-    shown = `${letters.slice(0, kept - tail).join("")}…${letters.slice(letters.length - tail).join("")}`;
-  }
+function write(pen, text, x, y, { colour = SOFT, align = "left" } = {}) {
   pen.fillStyle = colour;
   pen.textAlign = align;
-  pen.fillText(shown, x, y);
+  pen.fillText(text, x, y);
 }
 
-/** Shows the lines that `describe(x, y)` returns for the pointer, whose place in the target runs from 0 to 1. */
-function onHover(target, describe) {
-  const tooltip = byId("tooltip");
-  target.addEventListener("pointermove", (event) => {
-    const frame = target.getBoundingClientRect();
-    const inside = (offset, size) => clamp(offset / size, 0, 0.999999);
-    const lines = event.buttons
-      ? null
-      : describe(inside(event.clientX - frame.left, frame.width), inside(event.clientY - frame.top, frame.height));
-    tooltip.hidden = !lines;
-    if (!lines) return;
-    tooltip.replaceChildren(...lines.filter(Boolean).map((line) => element("div", {}, ...[line].flat())));
-    const beside = (at, size, room) => `${Math.max(at + size + 20 < room ? at + 14 : at - size - 14, 0)}px`;
-    tooltip.style.left = beside(event.clientX, tooltip.offsetWidth, document.documentElement.clientWidth);
-    tooltip.style.top = beside(event.clientY, tooltip.offsetHeight, innerHeight);
+const fitted = (pen, room, names) => shortened(names, (text) => pen.measureText(text).width <= room);
+
+/** Labels as many of the equal rows as there is room for, and gives the same as the canvas's text. */
+function labelRows(pen, names, { colour = SOFT, left = 0 } = {}) {
+  const step = pen.height / names.length;
+  const stride = step >= 12 ? 1 : 2 ** Math.ceil(Math.log2(16 / step));
+  const texts = fitted(pen, pen.width - 10 - left, names.filter((_, index) => index % stride === 0));
+  texts.forEach((text, at) => {
+    const y = (at * stride + 0.5) * step;
+    if (stride > 1) box(pen, TICK, pen.width - 6, Math.floor(y), 5, 1);
+    write(pen, text, pen.width - 10, clamp(y, 6, pen.height - 6), { align: "right", colour });
   });
-  target.addEventListener("pointerleave", () => {
-    tooltip.hidden = true;
-  });
+  pen.canvas.ariaLabel = texts.join("; ");
 }
 
-/** Calls `show` with `size` of the inputs' items at a time, and puts buttons for the others into `place`. */
+/** Calls `show` with `size()` of the inputs' items at a time, and puts buttons for the others into `place`. */
 function paged(place, items, size, show) {
+  const labels = shortenedTo(24, items.map((item) => data.inputs[item.input].label));
+  let shown = { first: 0, count: 0 };
   const turnTo = (first) => {
-    const end = Math.min(first + size, items.length);
+    const count = size();
+    const end = Math.min(first + count, items.length);
+    shown = { first, count };
     show(items.slice(first, end));
-    if (items.length <= size) return;
+    place.replaceChildren();
+    if (items.length <= count) return;
     const choice = element("select", { ariaLabel: "Inputs", onchange: () => turnTo(Number(choice.value)) });
-    for (let at = 0; at < items.length; at += size) {
-      const label = data.inputs[items[at].input].label.slice(0, 24);
-      choice.append(element("option", { value: at, selected: at === first }, `from ${label}`));
+    for (let at = 0; at < items.length; at += count) {
+      choice.append(element("option", { value: at, selected: at === first }, `from ${labels[at]}`));
     }
-    place.replaceChildren(element("span", { className: "buttons" },
+    place.append(element("span", { className: "buttons" },
       `${grouped(first + 1)}–${grouped(end)} of ${grouped(items.length)} `,
-      element("button", { disabled: first === 0, onclick: () => turnTo(first - size) }, "‹"),
+      element("button", { ariaLabel: "Earlier inputs", disabled: first === 0, onclick: () => turnTo(first - count) }, "‹"),
       choice,
-      element("button", { disabled: end === items.length, onclick: () => turnTo(end) }, "›")));
+      element("button", { ariaLabel: "Later inputs", disabled: end === items.length, onclick: () => turnTo(end) }, "›")));
   };
+  addEventListener("resize", () => size() !== shown.count && turnTo(shown.first - (shown.first % size())));
   turnTo(0);
 }

@@ -1,33 +1,34 @@
-// The top regions of the inputs, side by side.
+// The top regions of the runs, side by side.
 
 /** An imbalance that reads 1.20 or more is marked, unless the region is too small to matter. */
 const isUneven = (entry) => entry.imbalance >= 1.195 && entry.share >= 0.005;
 
+/** The column by which the table is sorted, of one of the runs on show, and whether it shows all its lines. */
+const listing = { key: "share", table: null, isOpen: false };
+
 function entriesOf(profile) {
-  return new Map(profile.top.map(([region, exclusive, inclusive, visits, locations, least, most, busiest]) => {
-    const imbalance = exclusive > 0 ? (most * locations) / exclusive : 1;
+  const times = profile.top.map((entry) => entry[1]);
+  const texts = percents([...times, Math.max(profile.time - sum(times), 0)], 1);
+  return new Map(profile.top.map(([region, exclusive, inclusive, visits, locations, least, most, busiest, hasLanes], at) => {
+    const imbalance = exclusive > 0 && !hasLanes ? (most * locations) / exclusive : 0;
     const share = profile.time > 0 ? exclusive / profile.time : 0;
-    return [region, { region, exclusive, inclusive, visits, locations, least, most, busiest, imbalance, share }];
+    return [region, { region, exclusive, inclusive, visits, locations, least, most, busiest, imbalance, share, text: texts[at] }];
   }));
 }
 
-/** Takes each input's first region, then each one's second, and so on, so that a short input has its say. */
+/** By imbalance, the regions that are marked come first. */
 function regionsToList(tables) {
-  const most = 12 + 2 * tables.length;
-  const rankings = tables.map((table) => [...table.keys()]);
-  const chosen = new Set();
-  for (let place = 0; place < most && chosen.size < most; place++) {
-    for (const ranking of rankings.filter((regionsOfOne) => place < regionsOfOne.length)) chosen.add(ranking[place]);
-  }
-  const weight = (region) => sum(tables, (table) => table.get(region)?.share ?? 0);
-  return [...chosen].sort((a, b) => weight(b) - weight(a));
+  const value = (entry) => (!entry ? 0 : entry[listing.key] + (listing.key === "imbalance" && isUneven(entry) ? 1e9 : 0));
+  const deciding = tables[listing.table] ? [tables[listing.table]] : tables;
+  const weight = (region) => Math.max(...deciding.map((table) => value(table.get(region))));
+  return [...new Set(tables.flatMap((table) => [...table.keys()]))].sort((a, b) => weight(b) - weight(a));
 }
 
 function describeEntry(profile, entry) {
-  const input = data.inputs[profile.input];
+  const visits = entry.visits > 0 ? `${counted(entry.visits, "visit")} ` : "";
   return [
     regions[entry.region].name,
-    `${input.label}: ${counted(entry.visits, "visit")} on ${grouped(entry.locations)} of ${counted(input.locations, "location")}`,
+    withInput(profile.input, `${ACTIVITIES[regions[entry.region].activity].name}; ${visits}on ${counted(entry.locations, "location")}`),
     `${duration(entry.exclusive)} exclusive, ${duration(entry.inclusive)} inclusive`,
     `Exclusive on one location: least ${duration(entry.least)}, mean ${duration(entry.exclusive / entry.locations)}`,
     `Most ${duration(entry.most)}, on ${entry.busiest}`,
@@ -38,51 +39,61 @@ function entryCells(profile, entry, widest) {
   if (!entry) {
     // A list that was cut may lack a region that did run.
     const text = profile.count > profile.top.length ? `≤ ${duration(profile.top.at(-1)[1])}` : "–";
-    return ["", text, "", ""].map((content) => element("td", { className: "faint" }, content));
+    return ["", text, "", ""].map((content, at) => element("td", { className: at === 0 ? "room" : "faint" }, content));
   }
-  const bar = element("div", { className: "bar" });
-  Object.assign(bar.style, { width: `${(100 * entry.share) / widest}%`, background: regions[entry.region].colour });
   const cells = [
-    element("td", { className: "apart" }, bar),
+    element("td", { className: "room" }, bar(entry.share / widest, regions[entry.region].colour)),
     element("td", {}, duration(entry.exclusive)),
-    element("td", {}, percent(entry.share)),
-    entry.locations > 1
+    element("td", {}, entry.text),
+    entry.locations > 1 && entry.imbalance > 0
       ? element("td", { className: isUneven(entry) ? "uneven" : "" }, `${entry.imbalance.toFixed(2)}×`)
-      : element("td", { className: "faint" }, "alone"),
+      : element("td", { className: "faint" }, entry.locations > 1 ? "–" : "alone"),
   ];
-  for (const cell of cells) onHover(cell, () => describeEntry(profile, entry));
+  cells.forEach((cell, at) => (at === 1 ? withDetails : onPointing)(cell, () => describeEntry(profile, entry)));
   return cells;
+}
+
+function sortingTitle(profiles, table, key) {
+  const id = `sort-${key}-${table}`;
+  const onclick = () => {
+    Object.assign(listing, { key, table });
+    showHotspots(profiles);
+    byId(id).focus();
+  };
+  const title = element("th", {}, element("button", { id, className: "link", title: `Sort by ${key}`, onclick }, key));
+  if (listing.key === key && (listing.table ?? table) === table) title.setAttribute("aria-sort", "descending");
+  return title;
 }
 
 function showHotspots(profiles) {
   const tables = profiles.map(entriesOf);
   const widest = Math.max(...tables.flatMap((table) => [...table.values()].map((entry) => entry.share)), 1e-9);
-  const column = (width) => {
-    const node = element("col");
-    node.style.width = width;
-    return node;
-  };
-  const widths = profiles.flatMap(() => ["auto", "84px", "56px", "82px"]);
-  const labels = profiles.map(({ input }) =>
-    element("th", { colSpan: 4, className: "input left apart" }, data.inputs[input].label));
-  const titles = profiles.flatMap(() => ["", "exclusive", "share", "imbalance"]);
-  const lines = regionsToList(tables).map((region) => element("tr", {},
-    element("th", { className: "left", title: regions[region].name }, swatch(regions[region].colour), regions[region].name),
+  const listed = regionsToList(tables);
+  const names = shortenedTo(innerWidth < 560 ? 36 : 64, listed.map((region) => regions[region].name));
+  const lines = listed.map((region, at) => element("tr", {},
+    nameTag("th", { className: "left" }, regions[region].colour, names[at], regions[region].name),
     ...profiles.flatMap((profile, index) => entryCells(profile, tables[index].get(region), widest))));
-  byId("hotspots").replaceChildren(element("table", {},
-    element("colgroup", {}, ...[profiles.length > 2 ? "20%" : "28%", ...widths].map(column)),
-    element("thead", {},
-      element("tr", {}, element("th"), ...labels),
-      element("tr", {}, element("th", { className: "left" }, "region"), ...titles.map((title) => element("th", {}, title)))),
-    element("tbody", {}, ...lines)));
+  const labels = profiles.flatMap(({ input }) =>
+    [element("td", { className: "room" }), element("th", { colSpan: 3, className: "input" }, data.inputs[input].label)]);
+  const titles = profiles.flatMap((_, table) =>
+    [element("td", { className: "room" }), ...["exclusive", "share", "imbalance"].map((key) => sortingTitle(profiles, table, key))]);
+
+  // A marked region is never hidden behind the button.
+  const isMarked = (at) => tables.some((table) => table.has(listed[at]) && isUneven(table.get(listed[at])));
+  const inFront = (_, at) => listing.isOpen || at < 12 + 2 * tables.length || isMarked(at);
+  const unlisted = Math.max(...profiles.map((profile) => profile.count - profile.top.length));
+  byId("profiles").replaceChildren(
+    element("table", {},
+      element("thead", {},
+        data.inputs.length > 1 && element("tr", {}, element("td"), ...labels),
+        element("tr", {}, element("th", { className: "left" }, "region"), ...titles)),
+      element("tbody", {}, ...lines)),
+    firstFew(lines.filter((line, at) => !inFront(line, at)), 0, () => Object.assign(listing, { isOpen: true })),
+    unlisted > 0 ? element("p", { className: "faint" }, `The page leaves out ${counted(unlisted, "smaller region")}. export lists them all.`) : "");
 }
 
 function setUpHotspots() {
-  if (data.hotspots.length === 0) {
-    byId("hotspots-note").textContent = "No location enters a region";
-    return;
-  }
-  byId("hotspots-note").textContent =
-    "Summed over the locations. Imbalance is the most time on one location over the mean of those that enter the region";
-  paged(byId("hotspots-pager"), data.hotspots, innerWidth >= 1600 ? 4 : 3, showHotspots);
+  if (data.hotspots.length === 0) return;
+  openPanel("hotspots");
+  paged(byId("hotspots-pager"), data.hotspots, () => clamp(Math.floor((innerWidth - 200) / 340), 1, 4), showHotspots);
 }

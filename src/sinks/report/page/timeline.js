@@ -1,31 +1,40 @@
 // Locations against time.
 
-const WAITING_SCALE = ["#eef3f8", "#f8dc9a", "#f0913f", "#cf3f31", "#701433"];
+const WAITING_SCALE = ["#3d7fc4", "#a5c8ec", "#f3e0b0", "#ee8b62", "#b8322a"];
 const regionVotes = new Float64Array(regions.length);
-/** The region under the pointer in the legend, which the timeline then shows alone. */
-let spotlit = null;
+/** The legend's entry that the timeline shows alone: the one under the pointer, or else the one that was pressed. */
+const spotlight = { pointed: null, pressed: null };
+/** What other panels draw over the timeline: each has `draw(pen)`, its checkbox, and perhaps `describe`. */
+const overlays = [];
 
-/** What a block of cells shows: its dominant `region`, that one's `share`, and the share of `waiting`. */
-function blend(firstRow, endRow, firstColumn, endColumn) {
+/**
+ * What the cells under a pixel show: the share of `waiting`, and the dominant `region` with its `share`. It is work if
+ * most of the time is. Null if no location is there.
+ */
+function blend(firstRow, endRow, pixel, width) {
   const met = [];
-  let [region, weight, waiting] = [NO_CALL, 0, 0];
+  let [weight, waiting] = [0, 0];
   for (let index = firstRow; index < endRow; index++) {
     const row = rows[index];
-    for (let column = firstColumn; column < endColumn; column++) {
+    const [first, end] = columnsAt(pixel, width, row.columns);
+    const locations = row.locations || 0.01;
+    for (let column = Math.max(first - row.first, 0); column < Math.min(end - row.first, row.regions.length); column++) {
       const here = row.regions[column];
-      if (here === NO_CALL && row.waits[column] === 0) continue;
-      weight += row.locations;
-      waiting += row.locations * row.waits[column];
-      if (here === NO_CALL) continue;
+      if (here === ABSENT) continue;
+      weight += locations;
+      waiting += locations * row.waits[column];
       if (regionVotes[here] === 0) met.push(here);
       // A share that was rounded to 0 still counts for more than nothing.
-      regionVotes[here] += row.locations * (row.shares[column] || 0.25);
-      if (regionVotes[here] > regionVotes[region]) region = here;
+      regionVotes[here] += locations * (row.shares[column] || 0.25);
     }
   }
+  if (weight === 0) return null;
+  const works = 2 * waiting <= weight * WHOLE;
+  const score = (region) => regionVotes[region] + ((regions[region].activity === WORK) === works ? weight * WHOLE : 0);
+  const region = met.reduce((best, next) => (score(next) > score(best) ? next : best));
   const share = regionVotes[region] / weight / WHOLE;
   for (const here of met) regionVotes[here] = 0;
-  return weight === 0 ? null : { region, share, waiting: waiting / weight / WHOLE };
+  return { region, share, waiting: waiting / weight / WHOLE };
 }
 
 /** The rows on show that line `line` of `lines` covers. */
@@ -34,23 +43,35 @@ function rowsAt(line, lines) {
   return [rowAt(line), rowAt(line + 1)];
 }
 
-/** For each step of a share, a pixel of the colour that `colourAt(share)` gives. */
-function shades(colourAt) {
-  const bytes = Array.from({ length: 2 * WHOLE + 1 }, (_, step) => [...colourAt(step / (2 * WHOLE)), 255]);
-  return new Uint32Array(Uint8Array.from(bytes.flat()).buffer);
+const yOf = (row, height) => ((row - view.firstRow) / (view.endRow - view.firstRow)) * height;
+
+const shadesByScale = new Map();
+
+/** A pixel of the colour at `share` of the way from one colour to the other, or along a scale. */
+function shade(stops, share) {
+  const key = stops[0] + stops[1];
+  if (!shadesByScale.has(key)) {
+    const bytes = Array.from({ length: 2 * WHOLE + 1 }, (_, step) => [...ramp(stops, step / (2 * WHOLE)), 255]);
+    shadesByScale.set(key, new Uint32Array(Uint8Array.from(bytes.flat()).buffer));
+  }
+  return shadesByScale.get(key)[Math.round(share * 2 * WHOLE)];
 }
 
-const waitingShades = shades((share) => ramp(WAITING_SCALE, share));
-const regionShades = new Map();
+function pixelFor({ region, share, waiting }, byWaiting) {
+  const { activity, colour, listed } = regions[region];
+  const lit = spotlight.pointed ?? spotlight.pressed;
+  if (byWaiting && activity !== ANNOTATION) return shade(WAITING_SCALE, waiting);
+  if (lit !== null && lit !== (listed ? region : othersLike(region))) return shade(["#f3f4f6", colour], 0.06);
+  // The little work in a mostly idle cell would otherwise not be seen at all.
+  if (activity === IDLE) return shade([colour, ACTIVITIES[WORK].colour], 1 - waiting);
+  return shade(["#f3f4f6", colour], 0.35 + 0.65 * share);
+}
 
-function pixelFor(block, byWaiting) {
-  if (byWaiting) return waitingShades[Math.round(block.waiting * 2 * WHOLE)];
-  const region = regions[spotlit === null || spotlit === block.region ? block.region : NO_CALL];
-  if (!regionShades.has(region.colour)) {
-    const strength = (share) => (region === regions[NO_CALL] ? 1 : 0.25 + 0.75 * share);
-    regionShades.set(region.colour, shades((share) => ramp(["#f3f4f6", region.colour], strength(share))));
-  }
-  return regionShades.get(region.colour)[Math.round(block.share * 2 * WHOLE)];
+/** Frames a time of some rows, and is never too small to see. */
+function frameRows(pen, { from, to, firstRow, endRow }) {
+  const [left, right] = [from, to].map((place) => clamp(xOf(place, pen.width), -9, pen.width + 9));
+  const [top, bottom] = [yOf(firstRow, pen.height), yOf(endRow, pen.height)];
+  pen.strokeRect(left, top + 1, Math.max(right - left, 1), Math.max(bottom - top - 3, 1));
 }
 
 function drawTimeline(pen) {
@@ -59,11 +80,10 @@ function drawTimeline(pen) {
   const image = new ImageData(width, lines);
   const pixels = new Uint32Array(image.data.buffer);
   const byWaiting = byId("colouring").value === "waiting";
-  const columns = Array.from({ length: width }, (_, x) => columnsAt(x, width, data.timeline.columns));
   for (let line = 0; line < lines; line++) {
     const [firstRow, endRow] = rowsAt(line, lines);
     for (let x = 0; x < width; x++) {
-      const block = blend(firstRow, endRow, columns[x][0], columns[x][1]);
+      const block = blend(firstRow, endRow, x, width);
       pixels[line * width + x] = block ? pixelFor(block, byWaiting) : 0;
     }
   }
@@ -74,11 +94,13 @@ function drawTimeline(pen) {
   pen.drawImage(sheet, 0, 0, width, pen.height);
 
   const step = pen.height / shown;
-  const manyInputs = inputsOnShow().length > pen.height / 6;
+  const manyInputs = inputsOnShow().length > pen.height / 12;
   for (let index = 1; index < shown; index++) {
     const newInput = !manyInputs && rows[view.firstRow + index].input !== rows[view.firstRow + index - 1].input;
     if (newInput || step >= 10) box(pen, "#fff", 0, Math.round(index * step) - 1, width, newInput ? 3 : 1);
   }
+  for (const overlay of overlays.filter(({ checkbox }) => checkbox.checked)) overlay.draw(pen);
+  if (view.target) frameRows(Object.assign(pen, { strokeStyle: "#d4009b", lineWidth: 3 }), view.target);
 }
 
 /** The inputs with rows on show, each with its `first` row and the `end` of its rows, counted from the top. */
@@ -93,90 +115,106 @@ function inputsOnShow() {
 
 /** An input's label stands upright beside its rows. If there is no room for that, each row's label has it. */
 function labelTimeline(pen) {
-  const shown = view.endRow - view.firstRow;
-  const step = pen.height / shown;
+  const step = pen.height / (view.endRow - view.firstRow);
   const inputs = data.inputs.length > 1 ? inputsOnShow() : [];
-  const upright = inputs.every(({ first, end }) => (end - first) * step >= 70);
-  for (const { input, first, end } of upright ? inputs : []) {
-    box(pen, "#eef1f5", 0, first * step + 1, 20, (end - first) * step - 2);
+  const room = Math.min(...inputs.map(({ first, end }) => (end - first) * step - 8));
+  const upright = room >= 62 ? inputs : [];
+  const labels = fitted(pen, room, upright.map(({ input }) => data.inputs[input].label));
+  upright.forEach(({ first, end }, at) => {
+    box(pen, "#eef1f5", 0, first * step + 1, 18, (end - first) * step - 2);
     pen.save();
-    pen.translate(10, ((first + end) / 2) * step);
+    pen.translate(9, ((first + end) / 2) * step);
     pen.rotate(-Math.PI / 2);
-    write(pen, data.inputs[input].label, 0, 0, { align: "center", colour: INK, room: (end - first) * step - 8 });
+    write(pen, labels[at], 0, 0, { align: "center", colour: INK });
     pen.restore();
-  }
-  labelRows(pen, shown, (index) => {
-    const row = rows[view.firstRow + index];
-    return upright ? row.name : `${data.inputs[row.input].label}: ${row.name}`;
-  }, { left: upright && inputs.length > 0 ? 26 : 0 });
+  });
+  const names = rows.slice(view.firstRow, view.endRow).map((row) => (upright.length > 0 ? row.name : withInput(row.input, row.name)));
+  labelRows(pen, names, { left: upright.length > 0 ? 22 : 0 });
 }
 
-function describeTimeline(pixel, width, y, height) {
-  const lines = Math.min(view.endRow - view.firstRow, height);
-  const [firstRow, endRow] = rowsAt(Math.floor(y * lines), lines);
-  const [first, end] = columnsAt(pixel, width, data.timeline.columns);
-  const block = blend(firstRow, endRow, first, end);
-  if (!block) return null;
+function describeRows(firstRow, endRow) {
   const row = rows[firstRow];
-  const { name, colour } = regions[block.region];
   const more = endRow - firstRow > 1 ? `, and ${counted(endRow - firstRow - 1, "more row")}` : "";
+  return `${withInput(row.input, row.name)} (${row.details})${more}`;
+}
+
+function describeCells(firstRow, endRow, pixel, width) {
+  const block = blend(firstRow, endRow, pixel, width);
+  if (!block) return ["Not there at this time", describeRows(firstRow, endRow)];
+  const { columns } = rows[firstRow];
+  const [from, to] = columnsAt(pixel, width, columns).map((column) => column / columns);
+  const { name, colour, activity } = regions[block.region];
+  const marks = overlays.filter(({ checkbox }) => checkbox.checked);
   return [
     [swatch(colour), name],
-    `${data.inputs[row.input].label}: ${row.name} (${row.details})${more}`,
-    period(first / data.timeline.columns, end / data.timeline.columns),
-    block.region !== NO_CALL && `dominant, with about ${percent(block.share)} of the time`,
-    `about ${percent(block.waiting)} in MPI or idle`,
+    describeRows(firstRow, endRow),
+    period(from, to),
+    activity === ANNOTATION ? "only labels this time"
+      : `${ACTIVITIES[activity].name}, about ${percent(block.share)} of the time; about ${percent(1 - block.waiting)} is work`,
+    ...marks.flatMap(({ describe }) => describe?.({ from, to, firstRow, endRow }) ?? []),
   ];
 }
 
-function fillLegend() {
-  const item = (colour, name) => element("li", { title: name }, swatch(colour), name);
+function fillLegend(legend) {
   if (byId("colouring").value === "waiting") {
-    const steps = WAITING_SCALE.map((colour, step) => item(colour, percent(step / (WAITING_SCALE.length - 1))));
-    byId("legend").replaceChildren(...steps);
+    legend.replaceChildren(colourKey(WAITING_SCALE, "working all the time", "never working"));
     return;
   }
-  const light = (index) => () => {
-    spotlit = index;
+  const used = new Set(data.phases?.parts.map((part) => part.region));
+  for (const row of rows) {
+    for (const region of new Set(row.regions)) used.add(regions[region].listed || region === ABSENT ? region : othersLike(region));
+  }
+  used.delete(ABSENT);
+  const entries = [...used].sort((a, b) =>
+    regions[a].activity - regions[b].activity || regions[b].listed - regions[a].listed || a - b);
+  const names = shortenedTo(40, entries.map((entry) => regions[entry].name));
+  const buttons = entries.map((entry, at) => nameTag("button", { className: "plain" }, regions[entry].colour, names[at], regions[entry].name));
+  const light = (how, entry) => {
+    spotlight[how] = entry;
+    buttons.forEach((button, at) => button.setAttribute("aria-pressed", entries[at] === spotlight.pressed));
     repaint();
   };
-  const items = [WORKING, IN_MPI, IDLE].flatMap((state) => {
-    const own = [...regions.entries()].slice(2).filter(([, region]) => region.state === state);
-    const listed = own.filter(([, region]) => region.listed).map(([index, { colour, name }]) =>
-      Object.assign(item(colour, name), { onpointerenter: light(index), onpointerleave: light(null) }));
-    const rest = item(palettes[state].at(-1), ["other regions", "other MPI", "other waiting"][state]);
-    return listed.length < own.length ? [...listed, rest] : listed;
-  });
-  byId("legend").replaceChildren(...items, item(regions[NO_CALL].colour, regions[NO_CALL].name));
+  buttons.forEach((button, at) => Object.assign(button, {
+    onpointerenter: () => light("pointed", entries[at]),
+    onpointerleave: () => light("pointed", null),
+    onclick: () => light("pressed", spotlight.pressed === entries[at] ? null : entries[at]),
+  }).setAttribute("aria-pressed", entries[at] === spotlight.pressed));
+  legend.replaceChildren(...buttons.map((button) => element("li", {}, button)));
+}
+
+/** Adds something to draw over the timeline, with a checkbox. */
+function addOverlay(id, name, checked, overlay) {
+  const checkbox = element("input", { id, type: "checkbox", checked, autocomplete: "off" });
+  byId("overlays").append(element("label", {}, checkbox, name));
+  onChoice(checkbox, () => {});
+  overlays.push({ ...overlay, checkbox });
 }
 
 function setUpTimeline() {
-  if (rows.length === 0) {
-    byId("timeline-note").textContent = "No location spends time in a region";
-    byId("colouring").parentNode.hidden = true;
-    return;
-  }
+  if (rows.length === 0) return;
+  const panel = openPanel("timeline");
   const drawn = sum(rows, (row) => row.locations);
-  const without = sum(data.inputs, (input) => input.locations) - drawn;
-  byId("timeline-note").textContent = counted(drawn, "location")
+  const labelling = rows.filter((row) => row.locations === 0).length;
+  byId("timeline-note").textContent = `${counted(drawn, "location")} with calls`
     + (drawn > rows.length ? `, folded into ${counted(rows.length, "row")}` : "")
-    + (without > 0 ? `; ${grouped(without)} without calls left out` : "")
+    + (labelling > 0 ? `, and ${counted(labelling, "row")} of labels` : "")
     + ". The paler a region, the less it dominates";
   const height = Math.min(rows.length * (rows.length <= 4 ? 40 : 20), rows.length > 256 ? 512 : 448);
-  addTrack(byId("timeline"), {
+  const lines = () => Math.min(view.endRow - view.firstRow, height);
+  const rowsUnder = (y) => rowsAt(Math.floor(y * lines()), lines());
+  addTrack(panel, {
     height,
     caption: labelTimeline,
+    names: (y) => [describeRows(...rowsUnder(y))],
+    summary: () => `What ${counted(view.endRow - view.firstRow, "row")} do, ${period(view.from, view.to)}. Arrow keys read the cells`,
     draw: drawTimeline,
-    describe: (pixel, width, y) => describeTimeline(pixel, width, y, height),
+    describe: (pixel, width, y) => describeCells(...rowsUnder(y), pixel, width),
+    down: () => middles(lines()),
     pickRows: (top, bottom) => {
       const shown = view.endRow - view.firstRow;
-      view.endRow = view.firstRow + Math.ceil(bottom * shown);
-      view.firstRow += Math.floor(top * shown);
+      showRows(view.firstRow + Math.floor(top * shown), view.firstRow + Math.ceil(bottom * shown));
     },
   });
-  byId("colouring").onchange = () => {
-    fillLegend();
-    repaint();
-  };
-  fillLegend();
+  const legend = panel.appendChild(element("ul", { id: "legend", className: "legend" }));
+  onChoice(byId("colouring"), () => fillLegend(legend));
 }

@@ -1,7 +1,8 @@
-// A communication matrix for each input.
+// A communication matrix for each run.
 
 const TRAFFIC_SCALE = ["#a9cdee", "#4a90cf", "#1f4f91"];
-const MATRIX = { left: 54, top: 30, side: 280 };
+/** A figure is drawn at this size, and scaled to fit. The totals of the ranks stand in bars beside the matrix. */
+const MATRIX = { width: 358, height: 334, left: 54, top: 30, side: 272, bars: 28 };
 
 function cellsOf(matrix) {
   const cells = [];
@@ -12,86 +13,113 @@ function cellsOf(matrix) {
   return cells;
 }
 
-function drawMatrix(pen, matrix, cells) {
-  const { left, top, side } = MATRIX;
-  const step = side / Math.ceil(matrix.ranks / matrix.block);
-  const weight = (cell) => Math.log1p(cell[byId("weighting").value]);
-  const most = cells.reduce((found, cell) => Math.max(found, weight(cell)), 0);
-  // The scale spans a factor of ten at least, so that an even matrix looks even.
-  const least = cells.reduce((found, cell) => Math.min(found, weight(cell)), most - Math.LN10);
+/** What the cells are shaded by, and the ends of the scale. It spans a factor of ten at least, so that an even matrix looks even. */
+function shadingOf(cells) {
+  const measure = cells.some((cell) => cell.bytes > 0) ? byId("weighting").value : "messages";
+  const most = cells.reduce((found, cell) => Math.max(found, cell[measure]), 0);
+  const least = cells.reduce((found, cell) => Math.min(found, cell[measure]), Math.floor(most / 10));
+  return { measure, least, most };
+}
+
+function drawMatrix(pen, { blocks }, cells) {
+  const { left, top, side, bars } = MATRIX;
+  const { measure, least, most } = shadingOf(cells);
+  const step = side / blocks.length;
   const edge = (block) => Math.round(block * step);
-  const gap = step >= 8 ? 1 : 0;
+  const size = (block) => edge(block + 1) - edge(block) - (step >= 8 ? 1 : 0);
+  const totals = { from: blocks.map(() => 0), to: blocks.map(() => 0) };
+  pen.scale(pen.width / MATRIX.width, pen.width / MATRIX.width);
   box(pen, "#f3f5f8", left, top, side, side);
   for (const cell of cells) {
-    const size = (block) => edge(block + 1) - edge(block) - gap;
-    const colour = `rgb(${ramp(TRAFFIC_SCALE, (weight(cell) - least) / (most - least))})`;
-    box(pen, colour, left + edge(cell.to), top + edge(cell.from), size(cell.to), size(cell.from));
+    const share = (Math.log1p(cell[measure]) - Math.log1p(least)) / (Math.log1p(most) - Math.log1p(least));
+    box(pen, `rgb(${ramp(TRAFFIC_SCALE, share)})`, left + edge(cell.to), top + edge(cell.from), size(cell.to), size(cell.from));
+    totals.from[cell.from] += cell[measure];
+    totals.to[cell.to] += cell[measure];
   }
-  const stride = 2 ** Math.max(0, Math.ceil(Math.log2(matrix.ranks / (matrix.ranks > 1000 ? 4 : 8))));
-  for (let rank = 0; rank < matrix.ranks; rank += stride) {
-    const at = (Math.floor(rank / matrix.block) + 0.5) * step;
-    write(pen, scaled(rank), left + at, top - 8, { align: "center" });
-    write(pen, scaled(rank), left - 5, top + at + 1, { align: "right" });
-  }
+  const longest = Math.max(...totals.from, ...totals.to);
+  const stride = 2 ** Math.max(0, Math.ceil(Math.log2(blocks.length / (blocks.at(-1)[1] > 999 ? 4 : 8))));
+  const isLabelled = (_, block) => block % stride === 0;
+  const labels = fitted(pen, Math.min(38, step * stride - 2), blocks.filter(isLabelled).map(([name, rank]) => `${rank ?? name}`));
+  blocks.forEach((_, block) => {
+    box(pen, "#9aa6b4", left + side + 4, top + edge(block), (bars * totals.from[block]) / longest, size(block));
+    box(pen, "#9aa6b4", left + edge(block), top + side + 4, size(block), (bars * totals.to[block]) / longest);
+  });
+  labels.forEach((label, at) => {
+    write(pen, label, left + (at * stride + 0.5) * step, top - 8, { align: "center" });
+    write(pen, label, left - 4, top + (at * stride + 0.5) * step + 1, { align: "right" });
+  });
   write(pen, "receiver", left + side / 2, 7, { align: "center" });
   pen.rotate(-Math.PI / 2);
   write(pen, "sender", -top - side / 2, 7, { align: "center" });
 }
 
-function describeMatrix(matrix, cells, x, y) {
-  const blocks = Math.ceil(matrix.ranks / matrix.block);
-  const [to, from] = [x - MATRIX.left, y - MATRIX.top].map((offset) => Math.floor((offset / MATRIX.side) * blocks));
-  if (Math.min(from, to) < 0 || Math.max(from, to) >= blocks) return null;
-  const ranks = (block) => {
-    const [first, last] = [block * matrix.block, Math.min((block + 1) * matrix.block, matrix.ranks) - 1];
-    return first === last ? `rank ${first}` : `ranks ${first}–${last}`;
-  };
-  const cell = cells.find((one) => one.from === from && one.to === to);
-  return [`From ${ranks(from)} to ${ranks(to)}`, cell ? volumeText([cell]) : "no messages"];
+function volumeText(cells) {
+  const bytes = sum(cells, (cell) => cell.bytes);
+  return counted(sum(cells, (cell) => cell.messages), "message") + (bytes > 0 ? `, ${scaled(bytes, "B")}` : "");
 }
 
-function volumeText(cells) {
-  return `${counted(sum(cells, (cell) => cell.messages), "message")}, ${scaled(sum(cells, (cell) => cell.bytes), "B")}`;
+/** Beside the matrix, the details are the totals of a rank. */
+function describeMatrix({ blocks }, cells, x, y) {
+  const offsets = [x * MATRIX.width - MATRIX.left, y * MATRIX.height - MATRIX.top];
+  const [to, from] = offsets.map((offset) => Math.floor((offset / MATRIX.side) * blocks.length));
+  const sends = blocks[from] && `${blocks[from][0]} sends ${volumeText(cells.filter((cell) => cell.from === from))}`;
+  const receives = blocks[to] && `${blocks[to][0]} receives ${volumeText(cells.filter((cell) => cell.to === to))}`;
+  if (!sends || !receives) return (sends || receives) && [sends || receives];
+  const between = cells.filter((cell) => cell.from === from && cell.to === to);
+  return [`From ${blocks[from][0]} to ${blocks[to][0]}`, volumeText(between), sends, receives];
 }
 
 function matrixCaption(matrix, cells) {
   const input = data.inputs[matrix.input];
   const [name, ...aliases] = matrix.topology;
-  const otherwise = matrix.linked === 0 ? "no messages between ranks" : input.inputs > 1 ? "several inputs" : "irregular";
-  const among = matrix.linked > 0 && matrix.linked < matrix.ranks ? `${grouped(matrix.linked)} of ` : "";
+  const shape = input.runs === 1 && matrix.linked >= 3 && (name ?? "irregular");
+  const among = matrix.linked > 0 && matrix.linked < matrix.parties ? `${grouped(matrix.linked)} of ` : "";
+  const parties = matrix.blocks[0]?.[1] === null ? counted(matrix.parties, "process", "processes") : counted(matrix.parties, "rank");
   const notes = [
     aliases.length > 0 && `The same as: ${aliases.join("; ")}`,
-    cells.length > 0 && `${volumeText(cells)} among ${among}${counted(matrix.ranks, "rank")}`,
-    matrix.elsewhere > 0 && `Not drawn: ${counted(matrix.elsewhere, "message")} to other inputs or unknown ranks`,
+    `${volumeText(cells)} among ${among}${parties}`,
+    matrix.elsewhere > 0 && `Not drawn: ${counted(matrix.elsewhere, "message")} to other runs or unknown ranks`,
     matrix.collectives > 0 && `Not drawn: ${counted(matrix.collectives, "collective call")}`,
   ];
   return element("figcaption", {},
-    element("b", {}, input.label),
-    element("span", { className: name ? "topology" : "topology none" }, name ?? otherwise),
+    data.inputs.length > 1 && element("b", {}, input.label),
+    shape && element("span", { className: name ? "topology" : "topology none" }, shape),
     ...notes.filter(Boolean).map((note) => element("div", {}, note)));
 }
 
-function showMatrices(matrices) {
-  byId("traffic").replaceChildren();
-  for (const matrix of matrices) {
-    const cells = cellsOf(matrix);
-    const figure = element("figure", {}, matrixCaption(matrix, cells));
-    byId("traffic").append(figure);
-    if (cells.length > 0) {
-      const canvas = figure.appendChild(element("canvas"));
-      drawMatrix(blank(canvas), matrix, cells);
-      onHover(canvas, (x, y) => describeMatrix(matrix, cells, x * canvas.clientWidth, y * canvas.clientHeight));
-    }
-  }
-  byId("weighting").onchange = () => showMatrices(matrices);
+/** Returns a function that draws it. */
+function addMatrix(matrix) {
+  const cells = cellsOf(matrix);
+  const caption = matrixCaption(matrix, cells);
+  const canvas = element("canvas", { ariaLabel: `Who sends to whom: ${volumeText(cells)}. Arrow keys read the cells` });
+  const key = element("ul", { className: "legend" });
+  const stops = (offset, size) => () => middles(matrix.blocks.length).map((at) => (offset + at * MATRIX.side) / size);
+  byId("matrices").append(element("figure", {}, caption, canvas, key));
+  makeExplorable(canvas, {
+    describe: (x, y) => describeMatrix(matrix, cells, x, y),
+    across: stops(MATRIX.left, MATRIX.width),
+    down: stops(MATRIX.top, MATRIX.height),
+  });
+  return () => {
+    const { measure, least, most } = shadingOf(cells);
+    const ends = [least, most].map((amount) => (measure === "bytes" ? scaled(amount, "B") : counted(amount, "message")));
+    key.replaceChildren(colourKey(TRAFFIC_SCALE, ...ends), element("li", {}, "The scale is logarithmic. Bars are totals."));
+    drawMatrix(blank(canvas), matrix, cells);
+  };
 }
 
 function setUpTraffic() {
-  const any = data.traffic.some((matrix) => matrix.cells.length > 0);
-  byId("panels").classList.toggle("side-by-side", any && data.inputs.length === 1);
-  byId("weighting-label").hidden = !any;
-  byId("traffic-note").textContent = any
-    ? "Point-to-point messages within each input. Darker is more, on a logarithmic scale"
-    : "No point-to-point messages within an input";
-  paged(byId("traffic-pager"), data.traffic, 6, showMatrices);
+  const matrices = data.traffic.filter((matrix) => matrix.cells.length > 0);
+  if (matrices.length === 0) return;
+  openPanel("traffic");
+  byId("panels").classList.toggle("side-by-side", data.inputs.length === 1 && data.hotspots.length > 0);
+  let draws = [];
+  const paint = () => draws.forEach((draw) => draw());
+  paged(byId("traffic-pager"), matrices, () => 6, (shown) => {
+    byId("matrices").replaceChildren();
+    draws = shown.map(addMatrix);
+    paint();
+  });
+  onChoice(byId("weighting"), paint);
+  addEventListener("resize", paint);
 }
