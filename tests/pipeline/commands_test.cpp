@@ -1,3 +1,4 @@
+#include "froom/froom.hpp"
 #include "model/json.hpp"
 #include "support/merging.hpp"
 
@@ -103,6 +104,30 @@ TEST_F(Commands, TheLocationsThatASelectionKeepsAreDividedAmongTheRanks) {
     const JsonByPath summary(contents(scratch / "summary.json"));
     // Each takes several files, so a rank that had all 32 would have opened over a hundred more.
     EXPECT_NEAR(std::stoi(summary["/ranks/0/files_opened"]), std::stoi(summary["/ranks/1/files_opened"]), 40);
+}
+
+TEST_F(Commands, ExtractAppliesAnInputsSteps) {
+    const Scratch scratch;
+    put_file(scratch / "log.json", R"([{"ph": "X", "name": "old", "pid": 1, "tid": 1, "ts": 0, "dur": 1}])");
+    extract(Ranks(), {.inputs = {{.path = scratch / "log.json", .steps = {Rename{"regions", "old", "renamed"}}}},
+                      .outputs = {{.path = scratch / "profile.csv", .kind = Output::Kind::data}}});
+    EXPECT_THAT(contents(scratch / "profile.csv"), HasSubstr("renamed"));
+}
+
+TEST_F(Commands, ASecondJobOfOneCallerCountsFromZero) {
+    const Scratch scratch;
+    simple_run(3).write(scratch / "run");
+    const Ranks ranks;
+    const auto files_opened = [&](const std::string& name) {
+        run(ranks, {.inputs = {{.path = scratch / "run"}},
+                    .outputs = {{.path = scratch / name}},
+                    .sync = false,
+                    .summary = scratch / (name + ".json")});
+        return std::stoi(JsonByPath(contents(scratch / (name + ".json")))["/ranks/0/files_opened"]);
+    };
+    const int first = files_opened("first");
+    EXPECT_GT(first, 0);
+    EXPECT_EQ(files_opened("second"), first);
 }
 
 } // namespace

@@ -69,7 +69,8 @@ class FailingDisk(MergeCase):
         flags = "--salvage", "--reader", "libotf2"
         calls = [call for call in self.calls(*flags) if call.name in ("open", "read") and "/run1/" in call.path
                  and not Path(call.path).name.startswith("1.")]
-        self.assertEqual({Path(call.path).name for call in calls}, {"traces.otf2", "traces.def", "0.def", "0.evt"})
+        self.assertEqual({Path(call.path).name for call in calls},
+                         {"traces.otf2", "traces.def", "traces.marker", "0.def", "0.evt"})
         for call in calls:
             with self.subTest(call):
                 self.clear()

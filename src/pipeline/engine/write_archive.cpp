@@ -9,6 +9,7 @@
 
 #include <sys/stat.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <set>
 
@@ -76,6 +77,18 @@ Slice write_slice(Context context, const Trace& trace, const otf2::ArchiveLayout
     return slice;
 }
 
+/// With its parents. Mostly it takes one call, where `create_directories` would examine the path first.
+void make_folder(const std::filesystem::path& path) {
+    int status = ::mkdir(path.c_str(), 0777);
+    if (status != 0 && errno == ENOENT && path.has_parent_path()) {
+        make_folder(path.parent_path());
+        status = ::mkdir(path.c_str(), 0777);
+    }
+    if (status != 0 && errno != EEXIST) {
+        io::fail_with_errno("create", path);
+    }
+}
+
 void write_attachments(parallel::World& world, const std::vector<Attachment>& attachments, const std::string& folder) {
     std::vector<std::vector<Attachment>> shares(static_cast<std::size_t>(world.size()));
     for (std::size_t at = 0; at < attachments.size(); ++at) {
@@ -84,9 +97,8 @@ void write_attachments(parallel::World& world, const std::vector<Attachment>& at
     std::filesystem::path made = folder;
     for (const Attachment& attachment : world.scatter(std::move(shares))) {
         const std::filesystem::path path = folder + '/' + attachment.name;
-        // The first call is mostly all that it takes. The second tells what has failed.
-        if (std::exchange(made, path.parent_path()) != path.parent_path() && ::mkdir(made.c_str(), 0777) != 0) {
-            std::filesystem::create_directories(made);
+        if (std::exchange(made, path.parent_path()) != path.parent_path()) {
+            make_folder(made);
         }
         attachment.source.empty() ? io::write_file(path, attachment.content) : io::copy_file(attachment.source, path);
         world.poll();
