@@ -72,10 +72,11 @@ class Folders(JobCase):
         start, job_start, job_end, end = spark_events("app")
         write_files("logs", {"app-1": start + job_start + job_end + end, "eventlog": start + job_start + job_end + end})
         write_files("logs/rolled", {"events_9_app": start + job_start, "events_10_app": job_end + end,
-                                    "appstatus_app": ""})
+                                    "appstatus_app": "", "notes": ""})
         self.assertEqual(list(self.starts("logs")), ["app-1", "eventlog", "rolled"])
-        self.assertEqual(froom("export", "app-1=logs/rolled", "-o", "/dev/stdout").stdout,
-                         froom("export", "logs/app-1", "-o", "/dev/stdout").stdout)
+        rolled = froom("export", "app-1=logs/rolled", "-o", "/dev/stdout")
+        self.assertEqual(rolled.stdout, froom("export", "logs/app-1", "-o", "/dev/stdout").stdout)
+        self.assertIn("read only if named: notes\n", rolled.stderr)
 
     def test_an_archive_costs_few_calls_of_a_slow_file_system(self):
         write_archive("one")

@@ -75,7 +75,7 @@ Loops::Loops(Context context, Survey& survey, const std::vector<std::string>& re
         vocabulary = Vocabulary(trace.definitions, regions, context.findings);
     }
     vocabulary = world.broadcast(std::move(vocabulary));
-    actors_ = world.broadcast(modelling::actors_of(layout, !regions.empty()));
+    actors_ = {world, modelling::actors_of(layout, !regions.empty())};
 
     CallLogger logger(survey, vocabulary, calls_,
                       [&](Ref<Location> location) { return actor_of(location).rank != undefined32; });

@@ -81,7 +81,7 @@ public:
 
     /// This rank's.
     [[nodiscard]] const std::vector<CallLog>& logs() const { return logs_; }
-    [[nodiscard]] const Actor& actor_of(Ref<Location> location) const { return actors_.at(location.id); }
+    [[nodiscard]] const Actor& actor_of(Ref<Location> location) const { return actors_[location.id]; }
     /// The rank in the run that a location means by a rank of a communicator; `Target::nobody` if there is none.
     [[nodiscard]] std::uint32_t peer_of(Ref<Location> location, std::uint32_t comm, std::uint32_t peer) const;
 
@@ -97,7 +97,7 @@ private:
     void choose_main_loops();
 
     Context context_;
-    std::vector<Actor> actors_;
+    parallel::SharedArray<Actor> actors_;
     io::ScratchArray<LoggedCall> calls_;
     std::vector<CallLog> logs_;
     /// For each log.

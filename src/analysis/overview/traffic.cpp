@@ -4,7 +4,7 @@
 
 namespace froom::analysis::overview {
 
-Traffic::Seating::Seating(const Definitions& definitions, const Frame& frame)
+Traffic::Seating::Seating(parallel::World& world, const Definitions& definitions, const Frame& frame)
     : sizes(frame.sections.count()), parties(sizes.size()) {
     const JobLayout& job = frame.job;
     using Key = std::pair<std::uint32_t, std::uint32_t>; // the run, and the rank or process
@@ -28,13 +28,15 @@ Traffic::Seating::Seating(const Definitions& definitions, const Frame& frame)
         const auto number = numbers.find(key_of(standing));
         seats.push_back({frame.sections.of(standing), number == numbers.end() ? undefined32 : number->second,
                          frame.hosts.of_location[seats.size()], standing.process});
-        ++sizes[seats.back().section].locations;
+        ++sizes[frame.sections.of(standing)].locations;
     }
     for (std::size_t id = 0; id < definitions.comms.size(); ++id) {
         if (carries_flows(definitions, Ref<Comm>(id))) {
             comms_of_flows.emplace_back(id);
         }
     }
+    seats.share(world);
+    std::tie(sizes, comms_of_flows) = world.broadcast(std::pair(std::move(sizes), std::move(comms_of_flows)));
 }
 
 void Traffic::Sent::merge(const Sent& other) {
@@ -67,7 +69,7 @@ Traffic::Volume Traffic::Edge::total() const {
 
 Traffic::Traffic(const Survey& survey, const Frame& frame)
     : frame_(frame), communicators_(Communicators::share(survey.world, survey.trace)),
-      seating_(survey.world.broadcast(Seating(survey.trace.definitions, frame))) {}
+      seating_(survey.world, survey.trace.definitions, frame) {}
 
 /// All matrices together have a quarter of a million cells at most.
 std::uint32_t Traffic::block_size(std::uint32_t section) const {

@@ -66,8 +66,8 @@ public:
 
 private:
     struct Seating {
-        Seating() = default;
-        Seating(const Definitions& definitions, const Frame& frame);
+        /// Collective.
+        Seating(parallel::World& world, const Definitions& definitions, const Frame& frame);
 
         struct Seat {
             std::uint32_t section = 0;
@@ -79,12 +79,11 @@ private:
             std::uint32_t parties = 0;
             std::uint64_t locations = 0;
         };
-        std::vector<Seat> seats;               ///< by location
+        parallel::SharedArray<Seat> seats;     ///< by location
         std::vector<Size> sizes;               ///< by section
         std::vector<Ref<Comm>> comms_of_flows; ///< ascending
         /// Only on the root, by section.
         std::vector<std::vector<Ref<Location>>> parties;
-        FROOM_FIELDS(seats, sizes, comms_of_flows)
     };
     /// What the locations of one section send.
     struct Sent {

@@ -187,9 +187,7 @@ void cut(Context context, Windows windows, Trace& trace, Cleanup& cleanup) {
         return !pause.nested && (pause.from < windows[pause.suspended.location].first ||
                                  pause.to > windows[pause.resumed.location].last);
     });
-    for (Window& window : windows.own) {
-        window = moves_events ? Window{{window.first, window.last}} : window;
-    }
+    windows.positions_hold = !moves_events;
     const auto orders =
         std::make_shared<const CutOrders>(CutOrders{plan_cut(survey, windows), survey.contexts, trace.labels});
     Plan& plan = *orders->plan;

@@ -70,27 +70,28 @@ Windows iteration_windows(Context context, const Cut& step, const Trace& trace) 
     });
     found = world.concatenate(std::move(found));
 
-    Windows windows;
+    Window common;
+    std::vector<Window> own;
     if (world.is_root()) {
         cutting::require_iterations(loops.models, range.second == undefined64 ? range.first : range.second);
         const JobLayout layout(trace.definitions, trace.labels);
         std::vector<Span> runs(layout.runs.size());
         std::map<Ref<LocationGroup>, Span> processes;
         for (const auto& [location, window] : found) {
-            windows.common.include(window);
+            common.include(window);
             runs[layout[location].run].include(window);
             processes[layout[location].process].include(window);
         }
         for (const Standing& standing : layout.locations) {
             const auto process = processes.find(standing.process);
             const Span span = process != processes.end() ? process->second : runs[standing.run];
-            windows.own.push_back(span.empty() ? windows.common : Window{span});
+            own.push_back(span.empty() ? common : Window{span});
         }
         for (const auto& [location, window] : found) {
-            windows.own[location.id] = window;
+            own[location.id] = window;
         }
     }
-    return world.broadcast(std::move(windows));
+    return {world.broadcast(common), {world, std::move(own)}};
 }
 
 } // namespace froom::operators

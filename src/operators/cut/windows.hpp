@@ -2,6 +2,7 @@
 
 #include "analysis/context.hpp"
 #include "froom/steps.hpp"
+#include "parallel/shared_array.hpp"
 
 namespace froom::operators {
 
@@ -23,11 +24,13 @@ struct Windows {
     /// It holds all others.
     Window common;
     /// By location; empty if all have the common one.
-    std::vector<Window> own;
-    FROOM_FIELDS(common, own)
+    parallel::SharedArray<Window> own;
+    /// False once events have been inserted.
+    bool positions_hold = true;
 
-    [[nodiscard]] const Window& operator[](std::uint64_t location) const {
-        return location < own.size() ? own[location] : common;
+    [[nodiscard]] Window operator[](std::uint64_t location) const {
+        const Window& window = location < own.size() ? own[location] : common;
+        return positions_hold ? window : Window{{window.first, window.last}};
     }
 };
 

@@ -1,5 +1,6 @@
 #include "sources/spark/spark_source.hpp"
 
+#include "model/listing.hpp"
 #include "model/text.hpp"
 #include "sources/line_reader.hpp"
 #include "sources/spark/application.hpp"
@@ -47,10 +48,25 @@ std::vector<Part> parts_in(const std::string& folder) {
     return parts;
 }
 
+void mention_other_files(const std::string& folder, logs::LogBuilder& log) {
+    static const RE2 own(R"((\.|appstatus_|events_\d+_|eventlog-\d{4}-).*|eventlog(\.gz)?)", RE2::Latin1);
+    std::vector<std::string> others;
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+        if (std::string name = entry.path().filename(); !RE2::FullMatch(name, own)) {
+            others.push_back(std::move(name));
+        }
+    }
+    std::sort(others.begin(), others.end());
+    if (!others.empty()) {
+        log.note(Severity::notice, "passed over beside its parts, and read only if named: " + listing(others));
+    }
+}
+
 std::vector<std::string> files_of(const std::string& path, logs::LogBuilder& log) {
     if (!std::filesystem::is_directory(path)) {
         return {path};
     }
+    mention_other_files(path, log);
     std::vector<std::string> files;
     std::uint32_t last = 0;
     for (const Part& part : parts_in(path)) {
