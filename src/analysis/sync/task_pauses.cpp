@@ -38,6 +38,7 @@ public:
         if (CallStack::changes_task(event.type)) {
             change_task(event, place);
         } else if (stay_) {
+            is_presumed_ = is_presumed_ && !enters(event) && !leaves(event);
             own_.add(event, place, listener_);
         }
     }
@@ -46,6 +47,7 @@ public:
             Observer::run(run, place);
         } else if (stay_) {
             metrics_ = 0;
+            is_presumed_ = false;
             own_.add(run, place, listener_);
         }
     }
@@ -64,18 +66,19 @@ private:
     void change_task(const Event& event, const EventPlace& place) {
         tasks_.add(event, place, deaf_);
         const CallStack::RunningTask* running = tasks_.tasks().empty() ? nullptr : &tasks_.tasks().back();
-        if (stay_ && running != nullptr && running->id == stay_->task) {
+        if (stay_ && !is_presumed_ && running != nullptr && running->id == stay_->task) {
             return;
         }
         end_stay(event.time, place, stay_ && TaskId::of(event) == stay_->task);
         if (running != nullptr) {
             stay_ = Stay{survey_.process_of(place.on()).group, running->id, event.time, 0, place};
             stay_->was_nested = running->position != place.position;
+            is_presumed_ = running->id != TaskId::of(event);
         }
     }
 
     void end_stay(Ticks time, const EventPlace& place, bool completes) {
-        if (stay_ && (!completes || stay_->left != 0)) {
+        if (stay_ && !is_presumed_ && (!completes || stay_->left != 0)) {
             const int rank = survey_.world.owner_of(stay_->process.id + stay_->task.number);
             stay_->to = time;
             stay_->suspended = place;
@@ -98,6 +101,8 @@ private:
     CallListener deaf_;
     Listener listener_{{}, *this};
     std::optional<Stay> stay_;
+    /// The stay is of the task beneath one that has completed, which may have moved to another thread meanwhile.
+    bool is_presumed_ = false;
     MetricsBefore before_;
     std::uint16_t metrics_ = 0;
 };
