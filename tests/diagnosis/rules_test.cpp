@@ -5,6 +5,7 @@
 #include "support/sample.hpp"
 
 #include <gmock/gmock.h>
+#include <otf2/OTF2_Events.h>
 
 #include <random>
 
@@ -99,6 +100,30 @@ TEST(Diagnosis, NeverBlamesAWaitWhoseMessageHasNoPartner) {
     EXPECT_THAT(diagnosis.caveats, ElementsAre(testing::HasSubstr("without a partner: 1")));
 }
 
+TEST(Diagnosis, LooksPastTheRankThatCameLastBecauseOfMessagesThatWereNotRecorded) {
+    Sample run = with_ranks(3);
+    for (std::size_t rank = 0; rank < 3; ++rank) {
+        const Ticks worked = rank == 2 ? 100 : 10;
+        const Ticks arrives = std::array<Ticks, 3>{11, 105, 101}.at(rank);
+        call(run, rank, "work", {0, worked});
+        call(run, rank, "MPI_Sendrecv", {worked, arrives});
+        call(run, rank, "MPI_Barrier", {arrives, rank == 1 ? 107U : 106U},
+             {{MpiCollectiveBegin, arrives, {}}, {MpiCollectiveEnd, 106, {0, 0, undefined32}}});
+    }
+    const auto diagnosis = diagnose(run);
+    EXPECT_THAT(lines_of(diagnosis, diagnosis.blame), ElementsAre("2 work 98", testing::EndsWith("regions) 0")));
+    EXPECT_THAT(lines_of(diagnosis, diagnosis.critical_path), testing::Contains("2 work 100"));
+}
+
+TEST(Diagnosis, BlamesALateStartOnTheTimeOutsideRegions) {
+    Sample run = with_ranks(2);
+    call(run, 0, "MPI_Recv", {50, 160}, {{MpiRecv, 160, {1, 0, 0, 8}}});
+    call(run, 1, "setup", {140, 150});
+    call(run, 1, "MPI_Send", {150, 151}, {{MpiSend, 150, {0, 0, 0, 8}}});
+    const auto diagnosis = diagnose(run);
+    EXPECT_THAT(lines_of(diagnosis, diagnosis.blame), ElementsAre("1 (outside all regions) 90", "1 setup 10"));
+}
+
 TEST(Diagnosis, TakesTheTasksInABarrierForWork) {
     Sample run = with_ranks(1);
     const std::size_t worker = run.add_thread(0);
@@ -181,7 +206,7 @@ TEST(ProfileLog, SumsAnyIntervalAsItsStretchesWould) {
             log.add(time % 3, time + location);
             log.cut(time + 1);
         }
-        log.end();
+        log.end(0);
     }
     std::mt19937 random(1);
     Tally tally;

@@ -76,10 +76,13 @@ private:
         for (const Tally::Entry entry : waiters) {
             others_.add(entry.slot, entry.time);
         }
-        const auto [from, waited] =
+        const auto [from, waited, absent] =
             reading_.log.sum(Ref<Location>(link.wait.cause), {link.wait.since, link.wait.end}, own_);
         link.wait.since = from;
         link.waited = waited;
+        if (absent != 0) { // it started late, which is time outside all regions
+            own_.add(0, absent);
+        }
         own_.drain([&](Tally::Entry entry) {
             if (const Ticks excess = entry.time - others_.take(reading_.peer_slot(entry.slot), entry.time)) {
                 excesses_.push_back({excess, entry.slot});

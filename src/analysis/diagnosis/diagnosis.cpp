@@ -131,8 +131,8 @@ void add_caveats(Diagnosis& diagnosis, const PairingCounts& counts, const std::v
                                             "their waiting is too long or too short.",
                                             counted(counts.violations, "message")));
     say(blind != 0,
-        fmt::format("The tracer recorded no completed request on {}. So messages cannot be paired, the time "
-                    "in MPI_Wait is of unknown cause, and serialisation and transfer cannot be told apart.",
+        fmt::format("The tracer did not record what MPI_Wait or MPI_Sendrecv receive on {}. So the time in them "
+                    "is of unknown cause, and serialisation and transfer cannot be told apart.",
                     counted(blind, "location")));
     say(blind == 0 && counts.unmatched != 0,
         fmt::format("Sends and receives without a partner: {}. The time in the calls that complete them is of unknown "

@@ -57,13 +57,20 @@ void FirstReading::end(const EventPlace& place) {
     sync_.end();
     facts_.outside_mpi = outside_mpi(facts_.span.last);
     facts_.end_call = calls.size();
-    facts_.lacks_completions = state_.has_posted && !state_.has_completed;
+    facts_.lacks_completions =
+        hides_messages(Call::wait) || (state_.has_silent_sendrecv && hides_messages(Call::sendrecv));
     locations.push_back(facts_);
 }
 
 Ticks FirstReading::outside_mpi(Ticks time) const {
     const Ticks begin = facts_.span.empty() ? time : facts_.span.first + state_.in_mpi;
     return time - std::min(time, begin);
+}
+
+/// Whether the tracer has never yet recorded what such a call receives.
+bool FirstReading::hides_messages(Call call) const {
+    return call == Call::wait ? state_.has_posted && !state_.has_completed
+                              : call == Call::sendrecv && !state_.has_sendrecv && seat_.ranks_in_run > 1;
 }
 
 void FirstReading::feed(const Event& event, const EventPlace& place) {
@@ -99,6 +106,7 @@ void FirstReading::feed(const Event& event, const EventPlace& place) {
     }
     state_.has_posted = state_.has_posted || starts_request(event.type);
     state_.has_completed = state_.has_completed || completes_request(event.type);
+    state_.has_sendrecv = state_.has_sendrecv || region.call == Call::sendrecv;
     if (event.type == MpiRecv && state_.probe) {
         sync_.add({MpiProbe,
                    state_.probe->time,
@@ -184,7 +192,8 @@ void FirstReading::close(const OpenCall& call, Ticks time, Ending ending) {
     } else if (region.call == Call::probe && !has_events && is_last && !state_.probe) {
         state_.probe = leave;
         calls.push_back({call.enter.position, call.start, time, outside_mpi(time)});
-    } else if (region.call == Call::wait && !has_events && is_last && state_.has_posted && !state_.has_completed) {
+    } else if (!has_events && is_last && hides_messages(region.call)) {
+        state_.has_silent_sendrecv = state_.has_silent_sendrecv || region.call == Call::sendrecv;
         state_.unexplained += time - std::min(time, call.start);
         calls.push_back({call.enter.position, call.start, time, undefined64});
     } else if (seat_.role == LocationRole::stream && region.kind.keeps_device_busy()) {

@@ -33,7 +33,7 @@ struct BlockingCall {
     std::uint64_t position = 0;
     Ticks entered = 0;
     Ticks left = 0;
-    /// `undefined64` for a Wait in which the tracer recorded nothing.
+    /// `undefined64` for a Wait or Sendrecv in which the tracer recorded nothing.
     Ticks outside_mpi = 0;
 };
 
@@ -53,7 +53,7 @@ struct LocationFacts {
     std::uint64_t first_call = 0, end_call = 0;
     bool has_calls = false;
     bool in_team = false;
-    /// It starts requests, and none is ever seen to complete.
+    /// It starts requests and none is ever seen to complete, or its Sendrecvs hold no messages.
     bool lacks_completions = false;
 };
 
@@ -96,6 +96,8 @@ private:
         Ticks forked = undefined64;
         Ticks unexplained = 0;
         bool has_launch = false;
+        bool has_sendrecv = false;
+        bool has_silent_sendrecv = false;
         bool has_posted = false;
         bool has_completed = false;
         /// The latest MPI_Probe, if the tracer did not say what it saw.
@@ -107,6 +109,7 @@ private:
     End end_of_flow(const Event& event, const EventPlace& place);
     void feed_collective(const Event& event, End end);
     void remember_call(const End& end, bool is_flow);
+    [[nodiscard]] bool hides_messages(Call call) const;
     [[nodiscard]] Ticks outside_mpi(Ticks time) const;
 
     const Setting& setting_;

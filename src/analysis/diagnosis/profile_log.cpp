@@ -77,7 +77,8 @@ ProfileLog::Interval ProfileLog::sum(Ref<Location> location, Span between, Tally
     }
     const auto waited_before = [&](std::uint64_t cut) { return cuts_.get(extent.first_cut + cut).waited_before; };
     return {cuts_.get(extent.first_cut + first).time,
-            first == last ? 0 : waited_before(last) - waited_before(first + 1)};
+            first == last ? 0 : waited_before(last) - waited_before(first + 1),
+            Span{between.first, std::min(between.last, extent.first_event)}.length()};
 }
 
 } // namespace froom::analysis::diagnosing

@@ -53,6 +53,8 @@ public:
         Ticks from = 0;
         /// The waiting that ended strictly between them.
         Ticks waited = 0;
+        /// The time before the location's first event.
+        Ticks absent = 0;
     };
 
     void begin(Ref<Location> location);
@@ -62,7 +64,10 @@ public:
     void cut(Ticks time);
     /// For a wait that ends at the latest cut.
     void add_waited(Ticks time) { latest_.waited_before += time; }
-    void end() { cut(undefined64); }
+    void end(Ticks first_event) {
+        open_->first_event = first_event;
+        cut(undefined64);
+    }
 
     /// Adds the location's time between two cuts to `into`.
     Interval sum(Ref<Location> location, Span between, Tally& into);
@@ -85,6 +90,7 @@ private:
         std::uint64_t first_cut = 0;
         std::uint64_t cuts = 0;
         std::array<std::uint64_t, level_count> first_block{};
+        Ticks first_event = 0;
         /// Questions come nearly in order.
         std::uint64_t hint = 0;
     };

@@ -21,6 +21,7 @@ void SecondReading::begin(const Stream& stream) {
     ranks_in_run_ = setting_.seat(stream.location).ranks_in_run;
     cues_ = all_cues_.of(stream.location);
     quiet_until_ = met_all_ = 0;
+    first_event_.reset();
     met_location_ = {};
     met_comm_ = {};
     log.begin(stream.location);
@@ -29,7 +30,7 @@ void SecondReading::begin(const Stream& stream) {
 void SecondReading::end(const EventPlace& place) {
     StackObserver::end(place);
     pass_cues(undefined64 - 1);
-    log.end();
+    log.end(first_event_.value_or(0));
     for (const auto& [key, total] : std::exchange(totals_, {})) {
         sums.push_back({{place.on(), key.first}, key.second, total.first, total.second});
     }
@@ -73,7 +74,7 @@ void SecondReading::take(const Cue& cue) {
         met_comm_[cue.comm.id] = cue.time();
     } else if (cue.type != Cue::Type::cuts) {
         const Ticks in_comm = cue.comm.defined() ? met(met_comm_, cue.comm.id) : 0;
-        open_.push_back({cue, std::max({met_all_, met(met_location_, cue.other), in_comm})});
+        open_.push_back({cue, std::max({first_event_.value_or(0), met_all_, met(met_location_, cue.other), in_comm})});
     }
 }
 
@@ -90,6 +91,7 @@ bool SecondReading::blocks(const OpenWait& wait, std::uint32_t path, Span whole)
 }
 
 void SecondReading::spend_among_cues(std::uint32_t path, Span whole) {
+    first_event_ = first_event_.value_or(whole.first);
     for (Ticks time = whole.first; time < whole.last;) {
         pass_cues(time);
         const Ticks piece = std::min(whole.last, next_cue()) - time;

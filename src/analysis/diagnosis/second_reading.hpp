@@ -109,6 +109,7 @@ private:
     Cues::Cursor cues_;
     std::vector<OpenWait> open_;
     Ticks quiet_until_ = 0;
+    std::optional<Ticks> first_event_;
     Ticks met_all_ = 0;
     std::unordered_map<std::uint32_t, Ticks> met_location_;
     std::unordered_map<std::uint32_t, Ticks> met_comm_;

@@ -179,6 +179,9 @@ void WaitFinder::wait_in_collective(const Operation& waiter, const Operation& ca
     }
     const Span when{waiter.post.time, std::min(cause.post.time, waiter.done.time)};
     if (when.length() == 0) {
+        if (&waiter == &cause && &culprit != &cause) {
+            cues_.wait(Cue::Type::idles, {}, driver_of(waiter), {when.first, when.first}, driver_of(culprit), {});
+        }
         return;
     }
     const std::uint32_t location = waiter.post.place.location;
