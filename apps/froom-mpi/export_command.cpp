@@ -26,7 +26,8 @@ Result export_command(const Invocation& invocation) {
                          {"tables", options::Parsed{add_tables}, "NAME,...",
                           "the tables to write: locations, regions, communicators, metrics, calls, messages, samples, "
                           "profile, matrix, devices; and only if named: attributes, collectives, io, transfers, "
-                          "anomalies, callpaths, callpath_profile, iterations"}},
+                          "anomalies, callpaths, callpath_profile, iterations, waits, blame, critical_path, "
+                          "efficiency"}},
                         {"force", "dry-run", "summary"}};
     Job job = invocation.parse_job(syntax);
     if (output.path.empty()) {

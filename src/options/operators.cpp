@@ -67,7 +67,7 @@ const std::vector<Operator>& all_operators() {
             {"iterations", &step.iterations, "RANGE", "keep these iterations of the main loop, on every rank: 10-12"}}; }),
         row<Select>("select", [](Select& step) -> Options { return {
             {"keep-locations", &step.keep_locations, "GLOB", "keep the locations whose LABEL/GROUP/LOCATION matches"},
-            {"drop-locations", &step.drop_locations, "GLOB", "drop the locations that match"},
+            {"drop-locations", &step.drop_locations, "GLOB", "drop the locations that match; type:metric names a type"},
             {"keep-ranks", Parsed{[&step](const std::string& ranks) { add_ranks(step, ranks); }}, "LIST",
              "keep these ranks of the merged trace: 0-15,32"},
             {{"", "keep_ranks"}, &step.keep_ranks}}; }),

@@ -125,6 +125,12 @@ class Formats(unittest.TestCase):
             self.assertEqual((start.chunks, start.compression, start.attrs["units"]), ((32768,), "gzip", "ns"))
             self.assertEqual(file[file["calls/region"].attrs["references"]], file["regions/id"])
 
+    def test_the_docs_and_the_help_name_every_table(self):
+        refusal = froom("export", self.folder / "run", "-o", "run.h5", "--tables", "none", status=2).stderr
+        offered = set(re.findall(r"\w+", refusal.partition("Choose from:")[2].partition(".")[0]))
+        self.assertEqual(offered, set(re.findall(r"^\| `(\w+)` \| each ", DOCS.read_text(), re.M)))
+        self.assertLessEqual(offered, set(re.findall(r"\w+", froom("export", "--help").stdout)))
+
     def test_the_five_lines_in_the_docs_run(self):
         lines = re.search(r"```python\n(.*?)```", DOCS.read_text(), re.S)[1]
         self.assertEqual(len(lines.splitlines()), 5)

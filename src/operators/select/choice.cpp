@@ -107,6 +107,13 @@ std::vector<std::string> paths_of(const Location& location, const Trace& trace, 
     return paths;
 }
 
+/// "type:metric" and the like count only as a whole pattern, so that no wildcard meets them.
+bool match_type(Globs& globs, const std::vector<std::string>& patterns, const Location& location) {
+    constexpr std::array names{"type:unknown", "type:cpu_thread", "type:accelerator_stream", "type:metric"};
+    const char* const name = names[location.type < names.size() ? location.type : 0];
+    return std::count(patterns.begin(), patterns.end(), name) != 0 && globs.match(name);
+}
+
 } // namespace
 
 Choice choose_locations(const Select& step, const Trace& trace, Findings& findings) {
@@ -118,8 +125,8 @@ Choice choose_locations(const Select& step, const Trace& trace, Findings& findin
     Choice chosen = locations_of_ranks(step.keep_ranks, layout, findings);
     const bool keeps_all = keep.empty() && step.keep_ranks.empty();
     for (std::size_t id = 0; id < locations.size(); ++id) {
-        bool wanted = chosen[id] != 0 || keeps_all;
-        bool unwanted = false;
+        bool wanted = match_type(keep, step.keep_locations, locations[id]) || chosen[id] != 0 || keeps_all;
+        bool unwanted = match_type(drop, step.drop_locations, locations[id]);
         for (const std::string& path :
              paths_of(locations[id], trace, origins[id], layout.runs[layout.locations[id].run].name)) {
             wanted = keep.match(path) || wanted;

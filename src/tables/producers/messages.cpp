@@ -46,8 +46,8 @@ public:
             lone_ends_.add(send, receive, messages_ != nullptr);
         } else if (messages_ != nullptr) {
             by_time_.add({send->member, send->post.place.position,
-                          MessageRow{send->post.place.on(), receive->done.place.on(), send->post.time,
-                                     receive->done.time, send->bytes, send->comm, send->tag}});
+                          MessageRow{send->post.place.on(), receive->named().place.on(), send->post.time,
+                                     receive->named().time, send->bytes, send->comm, send->tag}});
         }
     }
 

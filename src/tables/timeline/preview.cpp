@@ -86,7 +86,10 @@ public:
                   receiver});
         if (to.time < from.time) {
             findings_.count(to.place.on(), Severity::notice,
-                            "messages received before they were sent, whose arrows end at the time of the send");
+                            flows_.contains(send->comm)
+                                ? "flows that end before they start, drawn to end at their start"
+                                : "messages received before they were sent, drawn to arrive at once (--repair-clocks "
+                                  "mends the times)");
         }
     }
 
@@ -103,10 +106,6 @@ private:
             stack.depth() != 0 && call.start == event.time && !call.resumed && flows_.contains(event.ref<Comm>());
         const std::uint64_t distance = is_tied ? place.position - call.enter.position : 0;
         sync_.add(event, {place, event.time, event.time, distance << 32U | process_});
-        if (event.ref<Comm>() != latest_comm_) {
-            latest_comm_ = event.ref<Comm>();
-            timeline_.terms_.note(latest_comm_);
-        }
     }
 
     void note(const analysis::End& end, const MessageNote& note) {
@@ -128,7 +127,6 @@ private:
     std::uint32_t process_ = 0;
     std::uint64_t calls_ = 0;
     EventPlace left_; // the Enter of the call that the current event leaves
-    Ref<Comm> latest_comm_;
 };
 
 Timeline::Timeline(Context context, const Trace& trace, const Catalog& catalog, Wanted wanted)
@@ -146,7 +144,11 @@ Timeline::Timeline(Context context, const Trace& trace, const Catalog& catalog, 
     samples_.report(counted_again, "");
     call_notes_.deliver();
     message_notes_.deliver();
-    terms_.note(Ref<Comm>());
+    for (const Stream& stream : trace.streams) {
+        for (auto notes = message_notes_.of(stream.location); !notes.empty();) {
+            terms_.note(notes.take().comm);
+        }
+    }
     terms_.look_up(context.world, catalog);
 }
 

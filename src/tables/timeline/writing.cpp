@@ -111,7 +111,7 @@ private:
         }
     }
 
-    /// A log's instant is a parameter whose value is its name.
+    /// A log's instant is a parameter whose value is its name, and has its category as an attribute.
     void write_parameter(const Event& event) {
         const Ref<String> parameter = terms_.text_of(Value::of(event.ref<Parameter>()));
         if (event.type == EventType::ParameterString) {
@@ -121,7 +121,14 @@ private:
             add({parameter, event.has(Field::int_value) ? Value{OTF2_TYPE_INT64, event[Field::int_value]}
                                                         : Value::of(event[Field::unsigned_value])});
         }
-        add(event.attributes);
+        for (const AttributeValue& attribute : event.attributes) {
+            const Argument argument = terms_.of(attribute);
+            if (argument.name == category_ && argument.value.type == OTF2_TYPE_STRING) {
+                slice_.category = Ref<String>(argument.value.bits);
+            } else {
+                add(argument);
+            }
+        }
         writer_.mark(track_, slice_);
     }
 
@@ -134,6 +141,7 @@ private:
     const Ref<String> unlinked_ = terms_.texts.intern("receive, as recorded");
     const Ref<String> message_ = terms_.texts.intern("message");
     const Ref<String> parameter_ = terms_.texts.intern("parameter");
+    const Ref<String> category_ = terms_.texts.intern("cat");
     const Ref<String> bytes_ = terms_.texts.intern("bytes");
     const Ref<String> tag_ = terms_.texts.intern("tag");
     const Ref<String> communicator_ = terms_.texts.intern("communicator");
