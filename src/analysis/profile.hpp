@@ -20,13 +20,7 @@ struct ProfileEntry {
 class Profile {
 public:
     void opened(std::uint32_t key, const OpenCall& call) {
-        if (slot_of(key) >= slots_.size()) {
-            slots_.resize(slot_of(key) + 1);
-        }
-        Slot& slot = slots_[slot_of(key)];
-        if (!std::exchange(slot.is_listed, true)) {
-            visited_.push_back(key);
-        }
+        Slot& slot = listed(key);
         slot.totals.visits += call.resumed ? 0U : 1U;
         ++slot.open;
     }
@@ -34,6 +28,13 @@ public:
     void closed(std::uint32_t key, const OpenCall& call, Ticks end) {
         Slot& slot = slots_[slot_of(key)];
         slot.totals.inclusive += --slot.open == 0 ? end - call.start : 0;
+    }
+    /// A new call opens if `leaves` is 0, and one of this length closes if it is 1. It takes no branch on that.
+    void step(std::uint32_t key, unsigned leaves, Ticks length) {
+        Slot& slot = listed(key);
+        slot.totals.visits += 1 - leaves;
+        slot.open += 1 - 2 * leaves;
+        slot.totals.inclusive += length * static_cast<Ticks>(slot.open == 0);
     }
 
     /// Once all calls have closed: the keys in the order of their first visits. The profile is then empty again.
@@ -59,6 +60,14 @@ private:
         bool is_listed = false;
     };
     static std::size_t slot_of(std::uint32_t key) { return ++key; }
+    Slot& listed(std::uint32_t key) {
+        if (slot_of(key) >= slots_.size() || !slots_[slot_of(key)].is_listed) [[unlikely]] {
+            slots_.resize(std::max(slots_.size(), slot_of(key) + 1));
+            slots_[slot_of(key)].is_listed = true;
+            visited_.push_back(key);
+        }
+        return slots_[slot_of(key)];
+    }
 
     std::vector<Slot> slots_;
     std::vector<std::uint32_t> visited_;

@@ -57,7 +57,11 @@ void Scratch::read_slowly(std::uint64_t offset, char* data, std::size_t size) co
     }
     for (std::size_t part = 0; size != 0; offset += part, data += part, size -= part) {
         part = std::min(size, page_size - offset % page_size);
-        std::memcpy(data, &turn_to(offset / page_size).bytes[offset % page_size], part);
+        if (part == page_size && page_with(offset, part) == nullptr) {
+            load(offset, data, part);
+        } else {
+            std::memcpy(data, &turn_to(offset / page_size).bytes[offset % page_size], part);
+        }
     }
 }
 

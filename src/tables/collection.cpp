@@ -12,6 +12,25 @@ public:
         StackObserver::event(event, place);
         findings_.add(event);
     }
+    void run(std::span<const RegionEvent> run, const EventPlace& place) override {
+        steps_.resize(std::max(steps_.size(), run.size()));
+        for (std::size_t done = 0; done < run.size();) {
+            stack.account(*this);
+            const Ticks since = stack.now();
+            const std::size_t count = stack.add_while_nested(
+                run.subspan(done), place.at(place.position + done),
+                [steps = steps_.data()](const RegionEvent& event, std::size_t at, const OpenCall& innermost) {
+                    steps[at] = {event.time, innermost.start, innermost.region, Ref<Region>(event.region), event.leaves()};
+                });
+            for (std::size_t at = 0; count != 0 && at < listeners_.size(); ++at) {
+                listeners_[at]->nested(since, {steps_.data(), count});
+            }
+            if (done += count; done < run.size()) {
+                StackObserver::run(run.subspan(done, 1), place.at(place.position + done));
+                ++done;
+            }
+        }
+    }
     void end(const EventPlace& place) override {
         StackObserver::end(place);
         findings_.report(collection_.context.findings, collection_.label_of(place.on()));
@@ -39,6 +58,7 @@ private:
     const Collection& collection_;
     const std::vector<CallProducer*>& listeners_;
     CallFindings findings_;
+    std::vector<CallStep> steps_;
 };
 
 } // namespace

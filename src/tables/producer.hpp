@@ -13,12 +13,34 @@ public:
     virtual void finish() {}
 };
 
+/// An Enter, or the Leave of the innermost call.
+struct CallStep {
+    Ticks time = 0;
+    /// Of the call that was the innermost until now.
+    Ticks innermost_start = 0;
+    Ref<Region> innermost;
+    Ref<Region> region;
+    /// 0 or 1, to compute with: the processor cannot foresee a branch on it.
+    unsigned leaves = 0;
+};
+
 /// One that also listens to the call stack, which all share. It hears of a call before it sees the call's event.
 class CallProducer : public Producer {
 public:
     virtual void opened(const OpenCall& /*call*/) {}
     virtual void ran(const OpenCall& /*call*/, Ticks /*from*/, Ticks /*to*/) {}
     virtual void closed(const OpenCall& /*call*/, Ticks /*end*/) {}
+    /// Most events come this way, and their calls know only their start and region. Override it for speed.
+    virtual void nested(Ticks since, std::span<const CallStep> steps) {
+        for (const CallStep& step : steps) {
+            const OpenCall innermost{.start = step.innermost_start, .region = step.innermost};
+            if (step.time > since) {
+                ran(innermost, since, step.time);
+            }
+            since = step.time;
+            step.leaves != 0 ? closed(innermost, step.time) : opened({.start = step.time, .region = step.region});
+        }
+    }
 };
 
 /// Counts what an export leaves out of a location's calls, or mends.

@@ -4,6 +4,8 @@
 #include "parallel/world.hpp"
 #include "tables/schema.hpp"
 
+#include <span>
+
 namespace froom::tables {
 
 /// A table is cut into chunks by row number alone, so its encoding never depends on the ranks.
@@ -70,12 +72,16 @@ public:
     /// A rank adds rows by ascending key, and no two ranks use the same key. Returns a handle for `replace`.
     template <class Row>
     std::uint64_t add(std::uint64_t key, const Row& row) {
+        return add_all(key, std::span<const Row>(&row, 1));
+    }
+    /// At least one. Their handles are `sizeof(Row)` apart, and the first is returned.
+    template <class Row>
+    std::uint64_t add_all(std::uint64_t key, std::span<const Row> rows) {
         if (runs_.empty() || runs_.back().key != key) {
             runs_.push_back({key, 0, 0});
         }
-        ++runs_.back().rows;
-        scratch_.append(&row, sizeof row);
-        return scratch_.size() - sizeof row;
+        runs_.back().rows += rows.size();
+        return scratch_.append(rows.data(), rows.size_bytes());
     }
 
     template <class Row>

@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 
 #include <cmath>
+#include <cstring>
 
 namespace froom::sinks::data {
 namespace {
@@ -46,16 +47,21 @@ public:
     }
 
     void enter(const Slice& call) override {
-        const std::string& name = quoted(call.name);
-        const std::string& category = quoted(call.category);
-        const std::uint64_t start = legend_.time(call.start);
-        constexpr std::size_t most_for_the_rest = 96;
-        char* to = file_.room(call_start_.size() + name.size() + category.size() + most_for_the_rest);
-        to = copy(copy(to, call_start_), name);
-        to = microseconds(copy(to, R"(,"ts":)"), start);
-        to = microseconds(copy(to, R"(,"dur":)"), legend_.time(call.end) - start);
-        file_.written(copy(copy(to, R"(,"cat":)"), category));
+        begin_call({call.name, call.category}, call.start, call.end);
         end_event(call.arguments);
+    }
+    void run(const PlainCalls& calls) override {
+        enters_.resize(calls.ends.size() + 1);
+        std::size_t count = 0;
+        for (const RegionEvent& event : calls.events) {
+            enters_[count] = &event;
+            count += 1 - event.leaves();
+        }
+        for (std::size_t at = 0; at < count; ++at) {
+            begin_call(calls.labels[calls.label_of(*enters_[at])], enters_[at]->time, calls.ends[at]);
+            file_.buffer.push_back('}');
+            file_.flush_if_full();
+        }
     }
     void leave(Ticks /*time*/) override {}
 
@@ -107,7 +113,10 @@ private:
         return fmt::format(R"("pid":{},"tid":{})", track.process + 1, track.location + 1);
     }
 
-    static char* copy(char* to, std::string_view text) { return std::copy(text.begin(), text.end(), to); }
+    static char* copy(char* to, std::string_view text) {
+        std::memcpy(to, text.data(), text.size());
+        return to + text.size();
+    }
 
     static char* microseconds(char* to, std::uint64_t nanoseconds) {
         to = fmt::format_to(to, FMT_COMPILE("{}."), nanoseconds / 1000);
@@ -118,17 +127,27 @@ private:
         return to;
     }
 
-    void put(std::string_view text) { file_.written(copy(file_.room(text.size()), text)); }
+    void put(std::string_view text) { file_.written(std::copy(text.begin(), text.end(), file_.room(text.size()))); }
 
     /// Each text is quoted once, when it is first needed.
     const std::string& quoted(Ref<String> text) {
-        if (quoted_.empty()) {
-            quoted_.resize(texts_.size());
-        }
-        if (quoted_[text.id].empty()) {
-            quoted_[text.id] = json_text(texts_[text]);
-        }
-        return quoted_[text.id];
+        return !quoted_.empty() && !quoted_[text.id].empty() ? quoted_[text.id] : quote(text);
+    }
+    [[gnu::noinline]] const std::string& quote(Ref<String> text) {
+        quoted_.resize(texts_.size());
+        return quoted_[text.id] = json_text(texts_[text]);
+    }
+
+    void begin_call(RegionLabel label, Ticks start_ticks, Ticks end_ticks) {
+        const std::string& name = quoted(label.name);
+        const std::string& category = quoted(label.category);
+        const std::uint64_t start = legend_.time(start_ticks);
+        constexpr std::size_t most_for_the_rest = 96;
+        char* to = file_.room(call_start_.size() + name.size() + category.size() + most_for_the_rest);
+        to = copy(copy(to, call_start_), name);
+        to = microseconds(copy(to, R"(,"ts":)"), start);
+        to = microseconds(copy(to, R"(,"dur":)"), legend_.time(end_ticks) - start);
+        file_.written(copy(copy(to, R"(,"cat":)"), category));
     }
 
     void begin_event(char phase, std::string_view ids, std::string_view quoted_name, Ticks time) {
@@ -186,6 +205,7 @@ private:
     Track track_;
     std::string ids_;
     std::string call_start_;
+    std::vector<const RegionEvent*> enters_;
     std::uint64_t not_finite_ = 0;
 };
 

@@ -90,6 +90,7 @@ public:
     virtual void trailer() {}
 };
 
+// Collective.
 std::unique_ptr<TimelineFormat> chrome_format(const Legend& legend, const Strings& texts, JoinedFile& file);
 std::unique_ptr<TimelineFormat> perfetto_format(const Legend& legend, const Strings& texts, JoinedFile& file);
 

@@ -27,7 +27,9 @@ public:
     }
     /// Returns where up to `most` bytes may be written. `written` takes their end.
     char* room(std::size_t most) {
-        buffer.reserve(buffer.size() + most);
+        if (buffer.size() + most > buffer.capacity()) [[unlikely]] {
+            buffer.reserve(buffer.size() + most);
+        }
         return buffer.end();
     }
     void written(const char* end) { buffer.resize(static_cast<std::size_t>(end - buffer.data())); }

@@ -6,6 +6,9 @@
 #include <protozero/buffer_string.hpp>
 #include <protozero/pbf_writer.hpp>
 
+#include <array>
+#include <cstring>
+
 namespace froom::sinks::data {
 namespace perfetto {
 namespace {
@@ -16,8 +19,10 @@ using protozero::pbf_writer;
 /// clock that counts from the previous packet, and each text once. So its bytes do not depend on any other.
 class PerfettoFormat final : public TimelineFormat {
 public:
+    /// Collective.
     PerfettoFormat(const Legend& legend, const Strings& texts, JoinedFile& file)
-        : legend_(legend), texts_(texts), file_(file) {}
+        : legend_(legend), texts_(texts), file_(file),
+ uuids_{legend.context.world.broadcast(std::uint64_t{legend.catalog.locations.size()})} {}
 
     void header() override {
         put_packet_with([&](pbf_writer& whole) {
@@ -44,36 +49,48 @@ public:
             }
         }
         counters_.clear();
+        for (const std::size_t slot : std::exchange(used_tails_, {})) {
+            tails_[slot] = {};
+        }
+        tails_[0] = tail_with(0, 0);
     }
 
     void enter(const Slice& call) override {
         if (!call.arguments.empty() || !call.arrows.empty()) {
             return put_slice(event::Type::slice_begin, location_, call);
         }
-        const std::uint32_t category = intern(categories_, call.category);
-        const std::uint32_t name = intern(names_, call.name);
-        put_short_event(call.start, event::Type::slice_begin, [&](char* to) {
-            return put_number(put_number(to, event::category_iids, category), event::name_iid, name);
-        });
+        put_short_event(call.start, tail_of_enter({call.name, call.category}));
     }
-    void leave(Ticks time) override {
-        put_short_event(time, event::Type::slice_end, [](char* to) { return to; });
+    void leave(Ticks time) override { put_short_event(time, tails_[0]); }
+    void run(const PlainCalls& calls) override {
+        tails_.resize(calls.labels.size() + 1);
+        for (const RegionEvent& event : calls.events) {
+            const std::size_t slot = (calls.label_of(event) + 1) * (1 - event.leaves());
+            if (tails_[slot].size == 0) [[unlikely]] {
+                tails_[slot] = tail_of_enter(calls.labels[slot - 1]);
+                used_tails_.push_back(slot);
+            }
+            put_short_event(event.time, tails_[slot]);
+        }
     }
     void mark(Track track, const Slice& mark) override { put_slice(event::Type::instant, track.location, mark); }
     void describe_arrow(const Slice& /*end*/) override {}
 
     void sample(Ticks time, std::uint64_t metric, Ref<String> name, double value) override {
         start_sequence();
-        const auto [counter, is_new] =
-            counters_.try_emplace(metric, uuid_of_location(location_) + 1 + counters_.size());
+        const auto [counter, is_new] = counters_.try_emplace(metric, uuids_.of_counter(location_, counters_.size()));
         if (is_new) {
-            put_packet(TrackDescriptor{counter->second, uuid_of_location(location_), std::string(texts_[name]),
+            put_packet(TrackDescriptor{counter->second, uuids_.of_location(location_), std::string(texts_[name]),
                                        static_cast<std::uint32_t>(metric), true}
                            .packet(sequence_));
         }
         pbf_writer fields = begin_event(event::Type::counter);
         fields.add_uint64(event::track_uuid, counter->second);
-        fields.add_double(event::double_counter_value, value);
+        if (value >= 0 && value < 0x1p53 && value == static_cast<double>(static_cast<std::int64_t>(value))) {
+            fields.add_int64(event::counter_value, static_cast<std::int64_t>(value));
+        } else {
+            fields.add_double(event::double_counter_value, value);
+        }
         end_event(time);
     }
 
@@ -93,19 +110,43 @@ private:
         return to + protozero::add_varint_to_buffer(to, number);
     }
 
-    /// Nearly all packets are these, and shorter than 128 bytes, so a length is one byte that is filled in afterwards.
-    template <class PutFields>
-    void put_short_event(Ticks time, event::Type type, PutFields put_fields) {
-        const auto open = [](char* to, std::uint32_t field) {
-            *to = static_cast<char>(field << 3U | 2U);
-            return to + 2;
-        };
-        constexpr std::size_t most_bytes = 64;
-        char* const whole = open(file_.room(most_bytes), trace::packet);
-        char* to = put_number(whole, packet::timestamp, advance(time));
-        char* const inner = open(put_number(to, packet::sequence_id, sequence_), packet::track_event);
-        to = put_fields(put_number(inner, event::type, static_cast<std::uint8_t>(type)));
+    /// What follows the time in the packet of a plain Enter or Leave.
+    struct Tail {
+        std::array<char, 31> bytes{};
+        std::uint8_t size = 0;
+    };
+
+    /// Without a name, it ends a slice.
+    [[nodiscard]] Tail tail_with(std::uint32_t category, std::uint32_t name) const {
+        Tail tail;
+        char* const inner = open_message(put_number(tail.bytes.data(), packet::sequence_id, sequence_), packet::track_event);
+        const auto type = name == 0 ? event::Type::slice_end : event::Type::slice_begin;
+        char* to = put_number(inner, event::type, static_cast<std::uint8_t>(type));
+        if (name != 0) {
+            to = put_number(put_number(to, event::category_iids, category), event::name_iid, name);
+        }
         inner[-1] = static_cast<char>(to - inner);
+        tail.size = static_cast<std::uint8_t>(to - tail.bytes.data());
+        return tail;
+    }
+    [[gnu::noinline]] Tail tail_of_enter(RegionLabel label) {
+        const std::uint32_t category = intern(categories_, label.category);
+        return tail_with(category, intern(names_, label.name));
+    }
+
+    /// For one shorter than 128 bytes, whose length is the one byte before the result, and is filled in afterwards.
+    static char* open_message(char* to, std::uint32_t field) {
+        *to = static_cast<char>(field << 3U | 2U);
+        return to + 2;
+    }
+
+    /// Nearly all packets are these.
+    [[gnu::always_inline]] void put_short_event(Ticks time, const Tail& tail) {
+        const std::uint64_t distance = advance(time);
+        char* const whole = open_message(file_.room(2 * sizeof tail), trace::packet);
+        char* to = put_number(whole, packet::timestamp, distance);
+        std::memcpy(to, &tail, sizeof tail);
+        to += tail.size;
         whole[-1] = static_cast<char>(to - whole);
         file_.written(to);
         file_.flush_if_full();
@@ -157,7 +198,7 @@ private:
             whole.add_uint32(packet::sequence_flags, packet::state_cleared);
             pbf_writer values(whole, packet::defaults);
             values.add_uint32(defaults::clock_id, own_clock);
-            pbf_writer(values, defaults::track_event).add_uint64(defaults::track_uuid, uuid_of_location(location_));
+            pbf_writer(values, defaults::track_event).add_uint64(defaults::track_uuid, uuids_.of_location(location_));
         });
         put_snapshot(own_clock, 0);
     }
@@ -198,7 +239,7 @@ private:
         fields.add_uint64(event::category_iids, intern(categories_, slice.category));
         fields.add_uint64(event::name_iid, intern(names_, slice.name));
         if (location != location_) {
-            fields.add_uint64(event::track_uuid, uuid_of_location(location));
+            fields.add_uint64(event::track_uuid, uuids_.of_location(location));
         }
         for (const Arrow arrow : slice.arrows) {
             fields.add_fixed64(arrow.starts ? event::flow_ids : event::terminating_flow_ids, arrow.id);
@@ -231,6 +272,9 @@ private:
     const Legend& legend_;
     const Strings& texts_;
     JoinedFile& file_;
+    TrackIds uuids_;
+    std::vector<Tail> tails_{1}; // that of a Leave, and then by label
+    std::vector<std::size_t> used_tails_;
     std::uint32_t location_ = 0;
     std::uint32_t sequence_ = 1;
     bool has_begun_ = false;

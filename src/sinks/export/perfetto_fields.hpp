@@ -28,7 +28,7 @@ inline constexpr std::int32_t ordered_by_rank = 3, never_merged = 2;
 }
 namespace event {
 enum : std::uint32_t { category_iids = 3, debug_annotations = 4, type = 9, name_iid = 10, track_uuid = 11,
-                       double_counter_value = 44, flow_ids = 47, terminating_flow_ids = 48 };
+                       counter_value = 30, double_counter_value = 44, flow_ids = 47, terminating_flow_ids = 48 };
 enum class Type : std::uint8_t { slice_begin = 1, slice_end = 2, instant = 3, counter = 4 };
 }
 namespace annotation {

@@ -17,10 +17,19 @@ struct TrackDescriptor {
     [[nodiscard]] Bytes packet(std::uint32_t sequence) const;
 };
 
-/// The lower half is left for its counters. The groups have the numbers below all of these.
-constexpr std::uint64_t uuid_of_location(std::uint64_t location) {
-    return (location + 1) << 32U;
-}
+/// The uuids of tracks. They are dense, since each sample names one. The groups have the numbers below these.
+struct TrackIds {
+    static constexpr std::uint64_t levels_of_groups = 4;
+
+    [[nodiscard]] std::uint64_t of_location(std::uint64_t location) const {
+        return levels_of_groups * locations + 1 + location;
+    }
+    [[nodiscard]] std::uint64_t of_counter(std::uint64_t location, std::uint64_t nth) const {
+        return of_location(location) + (nth + 1) * locations;
+    }
+
+    std::uint64_t locations = 0;
+};
 
 /// On the root: the tree of runs, hosts, ranks, devices and locations, with parents before their children.
 std::vector<TrackDescriptor> track_tree(const tables::Catalog& catalog);

@@ -23,10 +23,37 @@ public:
         handles_.pop_back();
     }
 
+    /// Every step writes a row and the end of the innermost call. Only an Enter keeps the row, and a call's Leave is the
+    /// last to write its end.
+    void nested(Ticks /*since*/, std::span<const CallStep> steps) override {
+        fresh_.resize(std::max(fresh_.size(), steps.size() + 1));
+        open_.resize(fresh_.size() + 1);
+        open_[0] = steps.size();
+        std::size_t count = 0;
+        std::size_t depth = 0;
+        for (const CallStep& step : steps) {
+            if (depth < step.leaves) {
+                closed({.start = step.innermost_start, .region = step.innermost}, step.time);
+                continue;
+            }
+            fresh_[count] = {step.time, 0, static_cast<std::uint32_t>(handles_.size() + depth), step.region, location_};
+            fresh_[open_[depth]].end = step.time;
+            open_[depth + 1] = count;
+            count += 1 - step.leaves;
+            depth += 1 - 2 * std::size_t{step.leaves};
+        }
+        const std::uint64_t first = count == 0 ? 0 : rows_.add_all<CallRow>(location_.id, {fresh_.data(), count});
+        for (std::size_t at = 1; at <= depth; ++at) {
+            handles_.push_back(first + open_[at] * sizeof(CallRow));
+        }
+    }
+
 private:
     Rows& rows_;
     Ref<Location> location_;
     std::vector<std::uint64_t> handles_;
+    std::vector<CallRow> fresh_;
+    std::vector<std::size_t> open_; // in `fresh_`, by depth
 };
 
 } // namespace

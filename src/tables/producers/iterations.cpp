@@ -18,7 +18,6 @@ void list_iterations(Collection& collection) {
         rows.add(one.location.id,
                  IterationRow{one.location, one.actor.run, one.actor.rank, one.number, one.start, one.end});
     });
-    collection.add(std::make_unique<Producer>()); // has the origin of the times found
 }
 
 } // namespace

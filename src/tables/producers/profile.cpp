@@ -18,6 +18,13 @@ public:
     void opened(const OpenCall& call) override { profile_.opened(call.region.id, call); }
     void ran(const OpenCall& call, Ticks from, Ticks to) override { profile_.ran(call.region.id, from, to); }
     void closed(const OpenCall& call, Ticks end) override { profile_.closed(call.region.id, call, end); }
+    void nested(Ticks since, std::span<const CallStep> steps) override {
+        for (const CallStep& step : steps) {
+            profile_.ran(step.innermost.id, since, std::max(since, step.time));
+            profile_.step(step.region.id, step.leaves, step.time - step.innermost_start);
+            since = step.time;
+        }
+    }
     void end(const EventPlace& place) override {
         for (const auto& [region, visits, inclusive, exclusive] : profile_.take_sorted()) {
             rows_.add(place.location, ProfileRow{place.on(), Ref<Region>(region), visits, inclusive, exclusive});

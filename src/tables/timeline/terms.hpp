@@ -11,10 +11,6 @@ namespace froom::tables {
 /// The texts that one rank needs for its locations. It notes what their events refer to, and then asks the root.
 class Terms {
 public:
-    struct Label {
-        Ref<String> name, category;
-    };
-
     void note(const AttributeValue& attribute);
     void note(Ref<Comm> comm) { note(Value::of(comm)); }
     void note(const Event& parameter_event);
@@ -22,7 +18,8 @@ public:
     /// Collective, once, between noting and all that follows.
     void look_up(parallel::World& world, const Catalog& catalog);
 
-    [[nodiscard]] Label of(Ref<Region> region) const {
+    [[nodiscard]] std::span<const RegionLabel> regions() const { return regions_; }
+    [[nodiscard]] RegionLabel of(Ref<Region> region) const {
         return regions_[std::min<std::size_t>(region.id, regions_.size() - 1)];
     }
     [[nodiscard]] Argument of(const AttributeValue& attribute) const;
@@ -45,7 +42,7 @@ private:
     }
     void note(Value value);
 
-    std::vector<Label> regions_; // and last for UNDEFINED
+    std::vector<RegionLabel> regions_; // and last for UNDEFINED
     std::unordered_map<std::uint64_t, Term> values_;
     std::unordered_map<std::uint64_t, Ref<String>> metrics_;
 };

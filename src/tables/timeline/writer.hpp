@@ -36,12 +36,31 @@ struct Slice {
     std::vector<Arrow> arrows;
 };
 
+struct RegionLabel {
+    Ref<String> name, category;
+};
+
+/// Enters and Leaves in a row, whose calls have no arguments and no arrows.
+struct PlainCalls {
+    std::span<const RegionEvent> events;
+    /// Of the calls that are entered, if `Timeline::Wanted::ends` is set.
+    std::span<const Ticks> ends;
+    /// By region, and last for UNDEFINED.
+    std::span<const RegionLabel> labels;
+
+    [[nodiscard]] std::size_t label_of(const RegionEvent& event) const {
+        return std::min<std::size_t>(event.region, labels.size() - 1);
+    }
+};
+
 /// Is given one location after another, each in the order of its time.
 class TimelineWriter : public Interface {
 public:
     virtual void begin(Track track) = 0;
     virtual void enter(const Slice& call) = 0;
     virtual void leave(Ticks time) = 0;
+    /// Writes the same as `enter` and `leave` would, but faster.
+    virtual void run(const PlainCalls& calls) = 0;
     /// A slice without length, which may lie on another track.
     virtual void mark(Track track, const Slice& mark) = 0;
     /// Repeats an arrow of the call just entered, with the arguments of its event.

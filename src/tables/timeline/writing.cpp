@@ -37,8 +37,13 @@ public:
         }
     }
     void run(std::span<const RegionEvent> run, const EventPlace& place) override {
-        if (wanted_.calls) {
-            StackObserver::run(run, place);
+        for (std::size_t done = 0; wanted_.calls && done < run.size();) {
+            const std::uint64_t position = place.position + done;
+            const std::size_t unnoted = std::min<std::uint64_t>(run.size() - done, call_notes_.position() - position);
+            if (done += write_while_nested(run.subspan(done, unnoted), place.at(position)); done < run.size()) {
+                StackObserver::run(run.subspan(done, 1), place.at(place.position + done));
+                ++done;
+            }
         }
     }
     void end(const EventPlace& place) override {
@@ -65,6 +70,19 @@ public:
     void stray(Ref<Region> /*region*/, Ticks /*time*/) { findings_.stray(); }
 
 private:
+    std::size_t write_while_nested(std::span<const RegionEvent> run, const EventPlace& place) {
+        const std::size_t depth = stack.depth();
+        const std::size_t count = stack.add_while_nested(run, place, [](const auto&...) {});
+        const std::size_t entered = (count + stack.depth() - depth) / 2;
+        ends_.clear();
+        while (wanted_.ends && ends_.size() < entered) {
+            ends_.push_back(timeline_.ends_.get(timeline_.counts_.calls + ends_.size()));
+        }
+        timeline_.counts_.calls += entered;
+        writer_.run({run.first(count), ends_, terms_.regions()});
+        return count;
+    }
+
     void reset(Ticks time, Ref<String> name, Ref<String> category) {
         slice_.start = slice_.end = time;
         slice_.name = name;
@@ -153,6 +171,7 @@ private:
     std::span<const AttributeValue> attributes_; // of the current event
     CallFindings findings_;
     Slice slice_;
+    std::vector<Ticks> ends_;
 };
 
 Timeline::Counts Timeline::write(TimelineWriter& writer) {
