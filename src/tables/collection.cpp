@@ -20,7 +20,8 @@ public:
             const std::size_t count = stack.add_while_nested(
                 run.subspan(done), place.at(place.position + done),
                 [steps = steps_.data()](const RegionEvent& event, std::size_t at, const OpenCall& innermost) {
-                    steps[at] = {event.time, innermost.start, innermost.region, Ref<Region>(event.region), event.leaves()};
+                    steps[at] = {event.time, innermost.start, innermost.region, Ref<Region>(event.region),
+                                 event.leaves()};
                 });
             for (std::size_t at = 0; count != 0 && at < listeners_.size(); ++at) {
                 listeners_[at]->nested(since, {steps_.data(), count});

@@ -130,6 +130,18 @@ class Tables(unittest.TestCase):
             self.assertEqual(file["collectives/root"][:].tolist(), [2**64 - 1, 1] * 2)
             self.assertEqual(file["io/file"].asstr()[:].tolist(), ["/data/out"] * 2)
 
+    def test_a_chrome_trace_keeps_its_categories_and_arguments(self):
+        shapes = {"Input Dims": [[8, 3], []], "exact": 2**60 + 1, "note": "[1]"}
+        (self.folder / "log.json").write_text(json.dumps([
+            dict(ph="X", cat="cpu_op", name="aten::mm", pid=1, tid=1, ts=0, dur=5, args=shapes),
+            dict(ph="i", cat="cpu_instant_event", name="[memory]", pid=1, tid=1, ts=1, args=dict(Bytes=-4)),
+            dict(ph="B", cat="python", name="f", pid=1, tid=1, ts=6, args=dict(a=1)),
+            dict(ph="E", pid=1, tid=1, ts=7, args=dict(b=0.5))]))
+        events = json.loads(self.export("again.json", source="log.json").read_text())["traceEvents"]
+        self.assertEqual([(event["name"], event["cat"], event["args"]) for event in events if event["ph"] != "M"], [
+            ("aten::mm", "cpu_op", shapes), ("[memory]", "cpu_instant_event", dict(Bytes=-4)),
+            ("f", "python", dict(a=1, b=0.5))])
+
     def test_a_device_is_busy_once_and_not_by_annotations(self):
         self.assertEqual(self.rows("devices", "name rank span_ns busy_ns", "torch.json"), [("GPU 0", 2, 10000, 4000)])
 

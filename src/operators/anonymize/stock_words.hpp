@@ -34,7 +34,7 @@ inline constexpr std::string_view stock_words =
     "kbyte kbytes khz kib kj kw kwh mb mbit mbyte mbytes mflop mflops mhz mib microseconds milliseconds mj ms msec "
     "muops mv mw nanoseconds nj ns nsec pct rpm sec second seconds tb tib uj us usec uw volt volts watt watts wh "
     // Tracers' names for the parts of a run, and for what they record.
-    "acc accelerator amd async autograd barrier bcompute blame bwd callback cart cartesian cbid chrome cl comm "
+    "acc accelerator amd async autograd barrier bcompute blame bwd callback cart cartesian cat cbid chrome cl comm "
     "communication communicator compiler computation compute concrete context copy correlation cpuid cu cuda cupti "
     "device devices dimension display distributed domain driver drv ds dtype ev external fileno flow flows "
     "footprint fwd gcn gloo gpu gpus grid group groups hash hip host hosts hsa implicit io iso json kernel kernels "

@@ -21,8 +21,8 @@ class PerfettoFormat final : public TimelineFormat {
 public:
     /// Collective.
     PerfettoFormat(const Legend& legend, const Strings& texts, JoinedFile& file)
-        : legend_(legend), texts_(texts), file_(file),
- uuids_{legend.context.world.broadcast(std::uint64_t{legend.catalog.locations.size()})} {}
+        : legend_(legend), texts_(texts),
+          file_(file), uuids_{legend.context.world.broadcast(std::uint64_t{legend.catalog.locations.size()})} {}
 
     void header() override {
         put_packet_with([&](pbf_writer& whole) {
@@ -119,7 +119,8 @@ private:
     /// Without a name, it ends a slice.
     [[nodiscard]] Tail tail_with(std::uint32_t category, std::uint32_t name) const {
         Tail tail;
-        char* const inner = open_message(put_number(tail.bytes.data(), packet::sequence_id, sequence_), packet::track_event);
+        char* const inner =
+            open_message(put_number(tail.bytes.data(), packet::sequence_id, sequence_), packet::track_event);
         const auto type = name == 0 ? event::Type::slice_end : event::Type::slice_begin;
         char* to = put_number(inner, event::type, static_cast<std::uint8_t>(type));
         if (name != 0) {

@@ -71,7 +71,8 @@ std::vector<TrackDescriptor> track_tree(const tables::Catalog& catalog) {
         if (standing.device != undefined32) {
             descend(Level::device, standing.device, catalog.layout.devices[standing.device].name, after_the_ranks);
         }
-        tracks.push_back({TrackIds{count}.of_location(location), parent, std::string(catalog.texts[row.name]), location});
+        tracks.push_back(
+            {TrackIds{count}.of_location(location), parent, std::string(catalog.texts[row.name]), location});
     }
     return tracks;
 }

@@ -96,6 +96,13 @@ std::string counter_name(const Record& record, std::string_view series) {
     return name;
 }
 
+/// An instant has no region to hold it.
+void keep_category(const Record& record, logs::LogBuilder& log) {
+    if (!record.has.category.text.empty() && !record.argument("cat").present()) {
+        log.attribute("cat", record.has.category.text);
+    }
+}
+
 } // namespace
 
 void Converter::add(const Record& record) {
@@ -204,6 +211,7 @@ void Converter::add_instant(const Record& record, Nanoseconds time, std::string_
     if (record.has.id.present() && !record.argument("id").present()) {
         log_.attribute("id", record.has.id.text);
     }
+    keep_category(record, log_);
     log_.instant(threads_.thread(record), time, kind, record.has.name.text);
     add_bound_flow(record, time);
 }
@@ -241,6 +249,7 @@ void Converter::add_async(const Record& record, Nanoseconds time, EdgeKind kind)
     } else {
         edge.subject = log_.catalog.parameter("instant").id;
         edge.detail = log_.catalog.text(record.has.name.text).id;
+        keep_category(record, log_);
     }
     add_arguments(record);
     log_.edge(edge);

@@ -23,8 +23,8 @@ public:
         handles_.pop_back();
     }
 
-    /// Every step writes a row and the end of the innermost call. Only an Enter keeps the row, and a call's Leave is the
-    /// last to write its end.
+    /// Every step writes a row and the end of the innermost call. Only an Enter keeps the row, and a call's Leave is
+    /// the last to write its end.
     void nested(Ticks /*since*/, std::span<const CallStep> steps) override {
         fresh_.resize(std::max(fresh_.size(), steps.size() + 1));
         open_.resize(fresh_.size() + 1);
