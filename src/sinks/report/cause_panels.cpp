@@ -165,7 +165,7 @@ std::string rerun_json(const Diagnosis& diagnosis) {
     const auto line = [](std::string_view name, double before, double after) {
         return fmt::format("[{},{},{}]", script_text(name, 300), json_number(before), json_number(after));
     };
-    const auto first_few = [](const auto& changes) {
+    const auto first_few = [&](const auto& changes) {
         return std::span(changes).first(std::min(changes.size(), most_lines));
     };
     const analysis::RunChange& run = comparison->runs.at(0);
