@@ -69,10 +69,11 @@ bool only_file_times_can_order(const Inputs& inputs) {
 /// Whether each run began after the one before it was written. Copies have the times of the copying, and then seem to
 /// overlap. A run takes longer to launch than `least_pause`, and a short one no longer than that to copy.
 bool file_times_show_a_sequence(Inputs inputs) {
-    static constexpr Wide least_pause = 20'000'000;
+    constexpr Wide least_pause = 20'000'000;
     std::sort(inputs.begin(), inputs.end(),
               [](const InputTime& a, const InputTime& b) { return a.written < b.written; });
-    return inputs.end() == std::adjacent_find(inputs.begin(), inputs.end(), [](const auto& before, const auto& next) {
+    return inputs.end() ==
+           std::adjacent_find(inputs.begin(), inputs.end(), [](const InputTime& before, const InputTime& next) {
                const Wide duration = rescale(next.last.value_or(0), next.clock.rate, nanoseconds_per_second);
                return next.written - duration < before.written + least_pause;
            });
