@@ -62,6 +62,18 @@ class Jobs(unittest.TestCase):
         self.assertEqual(microseconds(result["critical_path"]),
                          {"gemm": 400, "prepare": 100, None: 5, "cudaDeviceSynchronize": 5})
 
+    def test_a_copy_does_not_wait_for_a_gpu_that_is_idle(self) -> None:
+        log = self.log("copy", call("cudaMemcpy", 0, 1000, cat="cuda_runtime"),
+                       call("Memcpy HtoD", 900, 90, pid=0, tid=7, cat="gpu_memcpy", args={"device": 0, "stream": 7}))
+        self.assertEqual(self.analyze(log)["waits"], [{"kind": "device", "seconds": 90e-6}])
+
+    def test_without_dependencies_the_verdict_claims_no_critical_path(self) -> None:
+        log = self.log("apart", call("long", 0, 300), call("short", 0, 100, pid=2))
+        self.assertEqual(self.analyze(log)["verdict"],
+                         "The trace does not tell who waits for whom. The mean thread of apart works for 67% of the "
+                         "run, and 75% of all time in use goes to long. The work is uneven: Process 1 does 1.5 times "
+                         "as much as the mean.")
+
     def test_a_name_cannot_steer_the_terminal(self) -> None:
         text = froom("analyze", self.log("odd", call("\x1b[2Jwipe\nline", 0, 10))).stdout
         self.assertIn("[2Jwipe line", text)

@@ -22,6 +22,9 @@ std::vector<std::string> short_names(const Definitions& definitions, const JobLa
         std::string name = standing.has_rank()
                                ? fmt::format("rank {}", standing.rank)
                                : std::string(process == nullptr ? "" : definitions.strings[process->name]);
+        if (const std::string prefix = layout.runs[standing.run].name + ": "; name.starts_with(prefix)) {
+            name.erase(0, prefix.size());
+        }
         const auto append = [&](std::string_view part) {
             if (name != part) {
                 name.append(name.empty() ? "" : ", ").append(part);
@@ -142,9 +145,10 @@ void add_caveats(Diagnosis& diagnosis, const PairingCounts& counts, const std::v
         fmt::format("Collectives that lack some of their ranks: {}. Waiting for those is not seen.",
                     grouped(counts.partial)));
     say(counts.one_sided != 0, "Waiting in one-sided communication is not analysed.");
-    const bool has_partners =
-        std::count_if(locations.begin(), locations.end(), [](auto& one) { return one.has_calls; }) > 1;
-    say(counts.messages + counts.instances == 0 && has_partners && diagnosis.waits.empty(),
+    diagnosis.lacks_dependencies =
+        counts.messages + counts.instances == 0 && diagnosis.waits.empty() &&
+        std::any_of(diagnosis.runs.begin(), diagnosis.runs.end(), [](auto& run) { return run.threads > 1; });
+    say(diagnosis.lacks_dependencies,
         "The trace records no dependencies between its locations. So no waiting is seen, and the critical path is only "
         "the location that ends last.");
 }

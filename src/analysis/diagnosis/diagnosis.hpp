@@ -122,6 +122,8 @@ struct Diagnosis {
     /// joined, on the location of the longest.
     std::vector<PathStretch> route;
     Resources resources;
+    /// A run has several threads, and nothing says how they depend on each other. The critical path then says little.
+    bool lacks_dependencies = false;
     /// Whole sentences on what was repaired, and on what could not be analysed and why.
     std::vector<std::string> caveats;
     /// How its times differ from those of the trace.

@@ -167,6 +167,9 @@ void FirstReading::remember_call(const End& end, bool is_flow) {
 }
 
 void FirstReading::close(const OpenCall& call, Ticks time, Ending ending) {
+    if (stack.depth() == 1 && state_.drives_gpu && state_.idle_since != 0 && !facts_.in_team) {
+        devices_.add_pause(seat_, call.enter.location, {state_.idle_since, call.start});
+    }
     facts_.has_calls = true;
     state_.idle_since = stack.depth() == 1 && seat_.role != LocationRole::stream ? time : state_.idle_since;
     bool has_events = false;
@@ -200,6 +203,7 @@ void FirstReading::close(const OpenCall& call, Ticks time, Ending ending) {
         devices_.add_on_stream(seat_, call.enter.location, {call.start, time}, std::exchange(state_.idle_since, time),
                                std::exchange(state_.has_launch, false));
     } else if (seat_.role != LocationRole::stream && region.kind.runtime == Runtime::gpu_api) {
+        state_.drives_gpu = true;
         devices_.add_on_host(seat_, call.enter.location, region.kind, {call.start, time});
     }
 }

@@ -73,8 +73,9 @@ public:
         state_.in_mpi += setting_[call.region].is_mpi() ? to - from : 0;
     }
     void closed(const OpenCall& call, Ticks time, Ending ending) {
-        if (stack.depth() == 1 || seat_.role == LocationRole::stream || !unfinished_.empty() ||
-            setting_[call.region].communicates()) {
+        const RegionFacts region = setting_[call.region];
+        if (stack.depth() == 1 || seat_.role == LocationRole::stream || !unfinished_.empty() || region.communicates() ||
+            region.kind.runtime == Runtime::gpu_api) {
             close(call, time, ending);
         }
     }
@@ -95,6 +96,7 @@ private:
         Ticks idle_since = 0;
         Ticks forked = undefined64;
         Ticks unexplained = 0;
+        bool drives_gpu = false;
         bool has_launch = false;
         bool has_sendrecv = false;
         bool has_silent_sendrecv = false;

@@ -85,6 +85,9 @@ void WaitFinder::message(const Operation* send, const Operation* receive, const 
             if (any.completes() && (receive != nullptr || any.has_request)) {
                 claim_unknown(any.done);
             }
+            if (probe != nullptr) {
+                claim_unknown(probe->post);
+            }
         }
         return;
     }

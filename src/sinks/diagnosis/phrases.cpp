@@ -40,7 +40,8 @@ std::string region_and_place(const analysis::Diagnosis& diagnosis, const analysi
     const auto& locations = share.locations;
     const std::string first = place_name(diagnosis, locations.front().site.location);
     if (locations.front().time >= 0.9 * share.time) {
-        return fmt::format("{} on {}", region, first);
+        const bool is_all = locations.front().time >= 0.995 * share.time;
+        return fmt::format("{}{} on {}", region, is_all ? "" : ", mostly", first);
     }
     const bool are_ranks = std::all_of(locations.begin(), locations.end(), [&](const analysis::Share& part) {
         const Standing& standing = diagnosis.layout[part.site.location];

@@ -36,6 +36,11 @@ std::string waiting_sentence(const Diagnosis& diagnosis, const Digest& digest) {
         return fmt::format("{}. The trace tells the cause of {} of it, and {}.", opening,
                            percent_of(digest.blamed, digest.waiting), main_cause(diagnosis, digest, digest.blamed));
     }
+    if (const analysis::RegionShare& largest = digest.causes.front(); largest.time < 0.2 * digest.waiting) {
+        return fmt::format("{}, mostly {}. Many regions cause that; the largest, with {}, is {}.", opening,
+                           phrase_for(digest.kinds.front().kind), percent_of(largest.time, digest.waiting),
+                           region_and_place(diagnosis, largest));
+    }
     return fmt::format("{}, and {}.", opening, main_cause(diagnosis, digest, digest.waiting));
 }
 
@@ -44,11 +49,38 @@ std::string balance_sentence(const Diagnosis& diagnosis) {
     const auto largest = std::max_element(diagnosis.runs.begin(), diagnosis.runs.end(),
                                           [](auto& a, auto& b) { return a.time < b.time; });
     const auto& efficiency = largest->main ? largest->main : largest->whole;
-    if (!efficiency || efficiency->overall.load_balance > 0.8 || efficiency->overall.load_balance == 0) {
+    // Where even the busiest thread hardly works, its lead is no fault.
+    if (!efficiency || efficiency->overall.load_balance > 0.8 || efficiency->overall.communication < 0.25) {
         return "";
     }
     return fmt::format(" The work is uneven: {} does {:.1f} times as much as the mean.",
                        place_name(diagnosis, efficiency->busiest), 1 / efficiency->overall.load_balance);
+}
+
+/// What can be said without knowing who waits for whom.
+std::string load_sentence(const Diagnosis& diagnosis) {
+    const auto largest = std::max_element(diagnosis.runs.begin(), diagnosis.runs.end(),
+                                          [](auto& a, auto& b) { return a.time < b.time; });
+    const analysis::RegionLoad* longest = nullptr;
+    double busy = 0;
+    for (const analysis::RegionLoad& load : largest->regions) {
+        if (diagnosis.kinds[load.region].activity != Activity::idle) {
+            busy += static_cast<double>(load.total);
+            longest = longest == nullptr || load.total > longest->total ? &load : longest;
+        }
+    }
+    if (longest == nullptr || !largest->whole) {
+        return "";
+    }
+    const auto run = static_cast<std::size_t>(largest - diagnosis.runs.begin());
+    const std::string load =
+        fmt::format(" The mean thread of {} works for {} of the run", brief_name(diagnosis.layout.runs[run].name),
+                    percent_of(largest->whole->overall.parallel, 1));
+    return static_cast<double>(longest->total) < 0.1 * busy
+               ? load + "."
+               : fmt::format("{}, and {} of all time in use goes to {}.", load,
+                             percent_of(static_cast<double>(longest->total), busy),
+                             brief_name(diagnosis.name_of(longest->region)));
 }
 
 std::string main_verdict(const Diagnosis& diagnosis) {
@@ -56,11 +88,17 @@ std::string main_verdict(const Diagnosis& diagnosis) {
     if (digest.path.empty()) {
         return "The trace has no calls that take time, so there is nothing to analyse.";
     }
+    if (diagnosis.lacks_dependencies) {
+        return "The trace does not tell who waits for whom." + load_sentence(diagnosis) + balance_sentence(diagnosis);
+    }
     const analysis::RegionShare& longest = digest.path.front();
     const std::string path = fmt::format("{} of the critical path is {}.", percent_of(longest.time, digest.path_length),
                                          region_and_place(diagnosis, longest));
     if (digest.waiting == 0) {
         return "No waiting is seen. " + path + balance_sentence(diagnosis);
+    }
+    if (digest.waiting < 0.001 * digest.time) {
+        return "There is next to no waiting. " + path + balance_sentence(diagnosis);
     }
     if (digest.waiting < notable_waiting * digest.time) {
         return fmt::format("Only {} of the time is spent waiting. {}{}", percent_of(digest.waiting, digest.time), path,
