@@ -91,6 +91,8 @@ def printed_calls(archive):
         if kind in ("MPI_IRECV_REQUEST", "NON_BLOCKING_COLLECTIVE_REQUEST"):
             posts[request] = calls[-1]
             calls[-1][2] = "unknown" if kind == "MPI_IRECV_REQUEST" else None
+        elif kind == "MPI_REQUEST_CANCELLED" and request in posts:
+            posts.pop(request)[2] = None
         elif comm := re.search(r"Communicator: .*?<(\d+)>", rest):
             call = posts.pop(request) if kind in ("MPI_IRECV", "NON_BLOCKING_COLLECTIVE_COMPLETE") else calls[-1]
             call[4] = int(comm[1])

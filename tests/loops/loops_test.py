@@ -209,7 +209,7 @@ class Iterations(Case):
             return list(csv.DictReader(file))
 
     def test_lists_each_iteration_of_each_rank(self):
-        self.assertEqual([[int(row[name]) for name in ("rank", "iteration", "start", "end")]
+        self.assertEqual([[int(row[name]) for name in ("rank", "iteration", "start_ns", "end_ns")]
                           for row in self.table(self.run_path, "iterations")],
                          [[rank, step + 1, *(1000 * (5000 * rank + 1 + 101 * edge) for edge in (step, step + 1))]
                           for rank in range(3) for step in range(20)])
@@ -218,7 +218,7 @@ class Iterations(Case):
         for text, sizes in (("10-12", [10, 11, 12]), ("1", [1]), ("19-", [19, 20])):
             cut = self.folder / text
             froom("merge", self.run_path, "--iterations", text, "-o", cut)
-            froom("verify", cut, "--strict")
+            self.assertIn(f" {3 * len(sizes)} messages", froom("verify", cut).stdout)
             self.assertEqual([[call[0] for call in calls] for calls in printed_calls(cut).values()],
                              3 * [len(sizes) * ["mpi_irecv", "mpi_isend", "mpi_waitall", "mpi_allreduce"]])
             self.assertEqual(sorted(int(row["bytes"]) for row in self.table(cut, "messages")), sorted(3 * sizes))

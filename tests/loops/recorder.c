@@ -163,8 +163,8 @@ typedef const int* Counts;
 #define AT_ROOT(size) (rank_in(c) == root ? (size) : 0)
 
 // clang-format off
-WRAP(Init, (int* n, char*** v), , (n, v), define(MPI_COMM_WORLD))
-WRAP(Init_thread, (int* n, char*** v, int want, int* got), , (n, v, want, got), define(MPI_COMM_WORLD))
+WRAP(Init, (int* n, char*** v), , (n, v), define(MPI_COMM_WORLD); define(MPI_COMM_SELF))
+WRAP(Init_thread, (int* n, char*** v, int want, int* got), , (n, v, want, got), define(MPI_COMM_WORLD); define(MPI_COMM_SELF))
 WRAP(Comm_dup, (Comm c, Comm* made), , (c, made), define(*made))
 WRAP(Comm_split, (Comm c, int colour, int key, Comm* made), , (c, colour, key, made), define(*made))
 WRAP(Cart_create, (Comm c, int n, Counts d, Counts p, int r, Comm* made), , (c, n, d, p, r, made), define(*made))

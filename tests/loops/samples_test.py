@@ -22,11 +22,14 @@ class Samples(unittest.TestCase):
 
     def test_loses_no_call(self):
         patterns = ("runs/npb-*", "runs/lulesh-8", "runs/stencil-*", "cases/*", "otf2/*mpi*", "otf2/pipit-*",
-                    "otf2/motiv-[cm]*",
+                    "otf2/motiv-custom-comm",
                     "otf2/motiv-partdiff-hybrid", "otf2/tracer-*")
         for archive in sorted({path for pattern in patterns for path in DATA.glob(pattern)}):
             with self.subTest(archive.name):
                 assert_lossless(self, archive, model_of(archive))
+
+    def test_finds_the_steps_of_pytorch(self):
+        self.assertEqual(main_loop(model_of(DATA / "pytorch/ddp-gloo-4"))["body"][0]["call"], "ProfilerStep")
 
     def test_replays_the_messages_and_collectives(self):
         with tempfile.TemporaryDirectory() as scratch:

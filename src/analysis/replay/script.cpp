@@ -177,12 +177,15 @@ std::uint32_t Script::comm_of(const loops::Loops& found, std::uint32_t player, s
             refuse(place(player, at) + " is on an inter-communicator.");
         }
         Communicator& comm = comms.emplace_back(Communicator{id});
-        comm.players.assign(own.size > 1 ? own.size : 0, undefined32);
-        for (std::uint32_t other = 0; other < logs.size() && own.size > 1; ++other) {
+        comm.players.assign(own.size, undefined32);
+        for (std::uint32_t other = 0; other < logs.size(); ++other) {
             if (const auto rank = found.communicators.membership(id, logs[other].location).rank; rank < own.size) {
                 comm.players[rank] = other;
                 comm.rank_of[other] = rank;
             }
+        }
+        if (own.size == 1 && comm.rank_of.size() > 1) {
+            comm = {id};
         }
         if (own.size == 0 || comm.rank_of.size() != comm.players.size()) {
             refuse(place(player, at) + " is on a communicator with members whose calls the trace lacks.");

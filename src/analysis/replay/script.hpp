@@ -30,7 +30,7 @@ public:
 
     struct Communicator {
         Ref<Comm> id;
-        /// By their rank in it; empty for one in which each process is alone.
+        /// By their rank in it; empty for MPI_COMM_SELF.
         std::vector<std::uint32_t> players;
         std::map<std::uint32_t, std::uint32_t> rank_of;
 

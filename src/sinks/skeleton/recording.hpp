@@ -25,7 +25,7 @@ struct Recording {
     std::map<const Node*, Site> sites;
     /// The site for the computing after the last call.
     std::size_t last_site = 0;
-    /// For each communicator of the script, its number in the program: 0 for the world, and 1 for a process alone.
+    /// For each communicator of the script, its number in the program: 0 for the world, and 1 for MPI_COMM_SELF.
     std::vector<std::size_t> comms;
 
     Tape tapes;
