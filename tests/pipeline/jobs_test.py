@@ -10,6 +10,7 @@ from pathlib import Path
 from harness import froom
 
 DATA = Path(os.environ["FROOM_SHARED"]) / "data"
+START = 1_790_000_000_000
 
 
 class Jobs(unittest.TestCase):
@@ -56,6 +57,35 @@ class Jobs(unittest.TestCase):
                            for run in ("train", "test") for rank in range(2)))
         cut = self.merge(job, "--to", "50%", "--keep-ranks", "0-2")
         self.assertIn("runs       2: train (2 ranks), test (1 rank)\n", froom("info", cut).stdout)
+
+    def test_an_executor_counts_only_while_it_exists(self) -> None:
+        def executor(number: int, added: int, removed: int) -> list[dict[str, object]]:
+            task = {"Task ID": number, "Executor ID": str(number), "Host": "n01", "Launch Time": START + added + 1000,
+                    "Finish Time": START + added + 3000}
+            return [{"Event": "SparkListenerExecutorAdded", "Timestamp": START + added, "Executor ID": str(number),
+                     "Executor Info": {"Host": "n01", "Total Cores": 1}},
+                    {"Event": "SparkListenerTaskEnd", "Stage ID": 0, "Stage Attempt ID": 0, "Task Info": task},
+                    {"Event": "SparkListenerExecutorRemoved", "Timestamp": START + removed, "Executor ID": str(number)}]
+
+        log = self.folder / "application"
+        log.write_text("".join(json.dumps(event) + "\n" for event in [
+            {"Event": "SparkListenerApplicationStart", "App Name": "a", "Timestamp": START},
+            *executor(1, 10_000, 20_000), *executor(2, 50_000, 54_000),
+            {"Event": "SparkListenerApplicationEnd", "Timestamp": START + 100_000}]))
+        for source in (log, self.merge(log)):
+            self.assertAlmostEqual(json.loads(froom("analyze", source, "--json").stdout)["thread_seconds"], 14)
+
+    @unittest.skipUnless(DATA.is_dir(), "no public samples")
+    def test_real_jobs(self) -> None:
+        # Its four workers have two types of state each.
+        [starpu] = json.loads(froom("analyze", DATA / "paje/starpu_sample.trace", "--json").stdout)["runs"]
+        self.assertEqual(starpu["threads"], 4)
+        job = self.merge(DATA / "pytorch/ddp-gloo-4", DATA / "otf2/pipit-pingpong", "--align", "start")
+        for choice, ranks in ((("--keep-ranks", 4), {"2"}), (("--keep-locations", "ddp-gloo-4/*"), set("0123"))):
+            table = self.folder / "locations.csv"
+            froom("export", job, *choice, "-o", table, "--tables", "locations", "--force")
+            self.assertEqual({(row["run_name"], row["rank"]) for row in csv.DictReader(table.read_text().splitlines())},
+                             {("ddp-gloo-4", rank) for rank in ranks})
 
 
 if __name__ == "__main__":
