@@ -38,9 +38,9 @@ def main() -> None:
         said = froom("export", *logs, *flags, "--repair-clocks", "--tables", "messages", "-o", table).stderr
         assert "ppm" in said and "delayed" not in said, said
         with table.open() as rows:
-            taken = [float(row["receive_time"]) - float(row["send_time"]) for row in csv.DictReader(rows)]
+            taken = [int(row["receive_time_ns"]) - int(row["send_time_ns"]) for row in csv.DictReader(rows)]
         assert len(taken) == 2 * ROUNDS
-        assert 9e-6 < min(taken) and max(taken) < 21e-6, (min(taken), max(taken))
+        assert 9_000 < min(taken) and max(taken) < 21_000, (min(taken), max(taken))
 
 
 main()
