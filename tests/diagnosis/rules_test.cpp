@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 #include <otf2/OTF2_Events.h>
 
+#include <cmath>
 #include <random>
 
 namespace froom::test {

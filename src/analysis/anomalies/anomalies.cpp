@@ -4,6 +4,8 @@
 
 #include <re2/re2.h>
 
+#include <cmath>
+
 namespace froom::analysis {
 namespace anomalies {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "analysis/clocks/pair_fit.hpp"
 
+#include <cmath>
 #include <numeric>
 
 namespace froom::analysis::clocks {

@@ -1,5 +1,6 @@
 #include "analysis/clocks/pair_fit.hpp"
 
+#include <cmath>
 #include <limits>
 
 namespace froom::analysis::clocks {

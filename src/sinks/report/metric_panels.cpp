@@ -2,6 +2,7 @@
 #include "sinks/report/panels.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace froom::sinks::report {
 namespace {
