@@ -122,6 +122,16 @@ class Nsight(unittest.TestCase):
         self.assertEqual((some.counts["MpiIsend"], some.counts["MpiIrecv"], some.counts["MpiSend"]), (1, 1, 0))
         froom("verify", some.output, "--strict")
 
+    def test_analyze_sees_a_late_sender_across_files(self) -> None:
+        sender, receiver = mpi_rank(0), mpi_rank(1)
+        sender.nvtx("pack", 1001, 8001)
+        sender.mpi("P2P", "MPI_Send", 8001, 8101, commHandle=WORLD, remoteRank=1, tag=0, size=8)
+        receiver.mpi("P2P", "MPI_Recv", 2001, 8201, commHandle=WORLD + 1, remoteRank=0, tag=0, size=8)
+        result = json.loads(froom("analyze", *self.files([sender, receiver]), "--json").stdout)
+        self.assertEqual([(wait["kind"], round(wait["seconds"] * 1e9)) for wait in result["waits"]],
+                         [("late_sender", 6000)])
+        self.assertIn("pack on rank 0", result["verdict"])
+
     def test_requests_that_persist_or_end_unseen_stay_matched(self) -> None:
         sender, receiver = mpi_rank(0), mpi_rank(1)
         sender.mpi("P2P", "MPI_Send_init", 1500, 1600, commHandle=WORLD, remoteRank=1, tag=0, size=8, requestHandle=1)

@@ -65,7 +65,7 @@ class Export:
     def write(self, path: Path) -> Path:
         path.parent.mkdir(exist_ok=True)
         with closing(sqlite3.connect(path)) as database, database:
-            database.execute("PRAGMA synchronous = OFF")
+            database.executescript("PRAGMA synchronous = OFF; PRAGMA page_size = 512")
             database.execute("CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT NOT NULL)")
             database.executemany("INSERT INTO StringIds (value, id) VALUES (?, ?)", self.strings.items())
             for table, rows in self.tables.items():

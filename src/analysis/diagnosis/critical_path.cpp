@@ -2,21 +2,33 @@
 
 #include "analysis/diagnosis/shares.hpp"
 
+#include <set>
+
 namespace froom::analysis::diagnosing {
 
 CriticalPath::CriticalPath(const Setting& setting, const std::vector<LocationFacts>& locations,
                            const Diagnosis& diagnosis)
     : setting_(setting), locations_(locations), diagnosis_(diagnosis), runs_(diagnosis.runs.size()),
       stretches_(setting.world), finest_(diagnosis.span().length() / 2048) {
-    std::vector<std::pair<bool, Ticks>> latest(runs_.size());
+    // A helper that outlasts its master, as a watchdog does, holds nobody up.
+    std::set<Ref<LocationGroup>> led;
+    for (std::size_t id = 0; id < locations.size(); ++id) {
+        if (const Standing& standing = diagnosis.layout.locations[id]; standing.is_master && locations[id].has_calls) {
+            led.insert(standing.process);
+        }
+    }
+    std::vector<std::tuple<bool, bool, Ticks>> latest(runs_.size());
     for (std::uint32_t id = 0; id < locations.size(); ++id) {
         const LocationFacts& facts = locations[id];
-        const std::uint32_t run = diagnosis.layout.locations[id].run;
+        const Standing& standing = diagnosis.layout.locations[id];
+        const std::uint32_t run = standing.run;
+        const bool helps = standing.role == LocationRole::worker && !facts.in_team && led.contains(standing.process);
         const bool finalizes = facts.finalize_enter.reached();
-        const std::pair end(finalizes, finalizes ? facts.finalize_enter.time : facts.span.last);
+        const Ticks time = finalizes ? facts.finalize_enter.time : facts.span.last;
+        const std::tuple end(finalizes, !helps, time);
         if (facts.has_calls && (runs_[run].span.empty() || end > latest[run])) {
             latest[run] = end;
-            runs_[run] = {diagnosis.runs[run].span, {id, end.second}};
+            runs_[run] = {diagnosis.runs[run].span, {id, time}};
         }
     }
     std::erase_if(runs_, [](const RunEnd& run) { return run.span.empty(); });

@@ -54,6 +54,14 @@ class Resources(unittest.TestCase):
         self.assertIn("The GPU is idle for 60% of the time, mostly while the host is in load.", result["verdict"])
         self.assertEqual(analysis(path, "--threads", 3), result)
 
+    def test_a_watchdog_that_ends_last_is_not_on_the_critical_path(self) -> None:
+        export = Export()
+        export.kernel("gemm", 2 * MS, 90 * MS, launch=MS)
+        export.call("cudaDeviceSynchronize", 3 * MS, 91 * MS)
+        for start in (5 * MS, 95 * MS):
+            export.call("cudaEventQuery", start, start + 1001, thread=1)
+        self.assertEqual(analysis(export.write(self.folder / "gpu.sqlite"))["critical_path"][0]["region"], "gemm")
+
     def test_only_a_rank_that_stands_out_is_the_straggler(self) -> None:
         def job(loads: list[int]) -> list[Path]:
             ready = max(loads)
