@@ -161,6 +161,23 @@ class Page(InBrowser):
         self.find("#anomalies .link").click()
         self.assertIn("anomalous: 90 µs, where 31 µs is expected", self.hover("#timeline .plot", 0.5, 0.5))
 
+    def test_the_verdict_is_analyzes_and_leads_to_the_slow_rank(self):
+        with recording(self.folder / "uneven", ranks=4) as run:
+            for _ in range(20):
+                for rank in run.ranks:
+                    run.work(rank, "solve", (30 if rank == 2 else 10) * MS)
+                run.allreduce()
+        self.look_at(self.folder / "uneven")
+        verdict = self.find("#verdict").text.removesuffix(" Show me")
+        self.assertRegex(verdict, "caused by solve on rank 2")
+        self.assertIn(verdict, " ".join(froom("analyze", self.folder / "uneven").stdout.split()))
+        self.assertEqual(self.texts("#efficiency .link"), ["50%"])
+        self.assertRegex(self.label("#iterations .plot"), r"^20 iterations, typically (29|30)(\.\d)? ms")
+        self.find("#mark-path").click()
+        self.find("#blame .link").click()
+        self.assertRegex(self.hover("#timeline .plot", 0.5, 2.5 / 4), "(?s)^solve\n.*on the critical path$")
+        self.assertNotIn("critical path", self.hover("#timeline .plot", 0.5, 0.5 / 4))
+
     def test_names_stay_text_and_nothing_is_loaded(self):
         self.open(self.both)
         self.assertIn(HOSTILE, self.find("#legend").text)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import otf2
-from otf2.enums import GroupType, MetricMode, Paradigm, Type
+from otf2.enums import CollectiveOp, GroupType, MetricMode, Paradigm, Type
 
 MS = 1_000_000
 
@@ -57,6 +57,17 @@ class Run:
         last = max(self.now)
         for rank in self.ranks:
             self.wait(rank, name, last)
+
+    def allreduce(self) -> None:
+        """Unlike `meet`, it records the collective operation."""
+        end = max(self.now) + MS // 50
+        region = self.definitions.region("MPI_Allreduce", paradigm=Paradigm.MPI)
+        for writer, now in zip(self.writers, self.now):
+            writer.enter(now, region)
+            writer.mpi_collective_begin(now)
+            writer.mpi_collective_end(end, CollectiveOp.ALLREDUCE, self.world, 0, 8, 8)
+            writer.leave(end, region)
+        self.now = [end] * len(self.now)
 
     def draw_power(self, watts: float) -> None:
         for rank in self.ranks[::self.per_host]:

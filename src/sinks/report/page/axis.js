@@ -13,7 +13,8 @@ function repaint() {
 
 /** The narrowest view around a place: 16 of the finest columns there. */
 function narrowest(place) {
-  const here = rows.filter((row) => row.first <= place * row.columns && place * row.columns <= row.first + row.shares.length);
+  const here =
+    rows.filter((row) => row.first <= place * row.columns && place * row.columns <= row.first + row.shares.length);
   return 16 / Math.max(1024, ...here.map((row) => row.columns));
 }
 
@@ -55,7 +56,8 @@ function goTo(from, to, firstRow = 0, endRow = rows.length) {
   byId("timeline").scrollIntoView({ block: "center" });
 }
 
-const linkTo = (place, ...children) => element("button", { className: "link", onclick: () => goTo(...place) }, ...children);
+const linkTo = (place, ...children) =>
+  element("button", { className: "link", onclick: () => goTo(...place) }, ...children);
 
 /** The columns, of `count` on the whole axis, that a pixel of a panel shows: the first and the one after the last. */
 function columnsAt(pixel, width, count) {
@@ -221,11 +223,13 @@ function describeView() {
   byId("reset").disabled = allTime && allRows && !view.target;
   byId("earlier").disabled = view.from === 0;
   byId("later").disabled = view.to >= 1 - 1e-12;
-  const [from, to] = [secondsAt(view.from), secondsAt(view.to)];
-  const digits = clamp(Math.ceil(-Math.log10((to - from) / 1000)), 0, 9);
-  const command = `froom-mpi report INPUT… --from ${from.toFixed(digits)}s --to ${to.toFixed(digits)}s -o closer.html`;
+  const ends = [secondsAt(view.from), secondsAt(view.to)];
+  const digits = clamp(Math.ceil(-Math.log10((ends[1] - ends[0]) / 1000)), 0, 9);
+  const [from, to] = ends.map((seconds) => seconds.toFixed(digits));
+  const command = `froom-mpi report INPUT… --from ${from}s --to ${to}s -o closer.html`;
+  const rowsText = `Rows ${grouped(view.firstRow + 1)}–${grouped(view.endRow)} of ${grouped(rows.length)}. `;
   byId("view-note").replaceChildren(
-    allRows ? "" : element("b", {}, `Rows ${grouped(view.firstRow + 1)}–${grouped(view.endRow)} of ${grouped(rows.length)}. `),
+    allRows ? "" : element("b", {}, rowsText),
     ...(allTime ? [] : [isNarrowest ? "The page holds no more detail. Look closer with " : "In more detail: ",
       element("code", {}, command)]));
 }

@@ -15,9 +15,11 @@ function efficiencyTable(runs) {
   const lines = runs.flatMap((run) => run.lines.map(([name, [seconds, ...factors]], line) => element("tr", {},
     element("th", { className: line === 0 ? "left" : "left inner" }, name),
     element("td", { className: "room" }, seconds !== null && duration(seconds)),
-    ...factors.map((factor, at) => element("td", { className: `${factor < 0.795 ? "uneven" : ""} ${at > 2 ? "room" : ""}` },
+    ...factors.map((factor, at) =>
+      element("td", { className: `${factor < 0.795 ? "uneven" : ""} ${at > 2 ? "room" : ""}` },
       factor !== null && (at === 1 ? linkIfPlaced(run.busiest, percent(factor)) : percent(factor)))))));
-  const titles = [["Efficiency", "left"], ["length", "room"], ["parallel", ""], ["load balance", ""], ["communication", ""],
+  const titles =
+    [["Efficiency", "left"], ["length", "room"], ["parallel", ""], ["load balance", ""], ["communication", ""],
     ["serialisation", "room"], ["transfer", "room"]];
   return element("div", { id: "efficiency" }, tableOf(titles, lines), firstFew(lines, 8));
 }
@@ -33,18 +35,18 @@ function sharesTable(id, title, { seconds, lines }) {
 }
 
 function addCriticalPath(route) {
-  const stretches = route.map(placeOf).filter(Boolean).map(([from, to, row]) => ({ from, to, row }));
+  const stretches = route.map(placeOf).filter(Boolean)
+    .map(([from, to, firstRow, endRow]) => ({ from, to, firstRow, endRow }));
   addOverlay("mark-path", "critical path", false, {
     draw: (pen) => {
       pen.beginPath();
-      for (const { from, to, row } of stretches) {
-        for (const place of [from, to]) pen.lineTo(xOf(place, pen.width), yOf(row + 0.5, pen.height));
+      for (const { from, to, firstRow } of stretches) {
+        for (const place of [from, to]) pen.lineTo(xOf(place, pen.width), yOf(firstRow + 0.5, pen.height));
       }
       Object.assign(pen, { strokeStyle: "#fff", lineWidth: 3.5, lineJoin: "round" }).stroke();
       Object.assign(pen, { strokeStyle: INK, lineWidth: 1.5 }).stroke();
     },
-    describe: (cell) => stretches.some(({ from, to, row }) =>
-      cell.firstRow <= row && row < cell.endRow && from < cell.to && cell.from < to) ? ["on the critical path"] : [],
+    describe: (cell) => (stretches.some((stretch) => overlap(stretch, cell)) ? ["on the critical path"] : []),
   });
 }
 

@@ -54,7 +54,8 @@ const rows = data.timeline.map(([id, input, name, details, locations, columns, f
 });
 const placesOfRows = new Map(rows.map((row, place) => [row.id, place]));
 /** The first row of an input, and the one after its last. */
-const rowsOfInput = (input) => [rows.findIndex((row) => row.input === input), rows.findLastIndex((row) => row.input === input) + 1];
+const rowsOfInput = (input) =>
+  [rows.findIndex((row) => row.input === input), rows.findLastIndex((row) => row.input === input) + 1];
 const withInput = (input, name) => (data.inputs.length > 1 ? `${data.inputs[input].label}: ${name}` : name);
 
 const ACTIVITIES = [
@@ -69,7 +70,8 @@ const [WORK, IDLE, ANNOTATION] = [0, 4, 5];
 /** The first region stands for a location that is not there, and the next for the others of each activity. */
 const regions = data.regions.map(([name, activity, colour, listed]) => ({ name, activity, colour, listed }));
 const ABSENT = 0;
-const othersLike = (region) => 1 + regions[region].activity;
+/** The entry of the legend whose colour a region has. */
+const byColour = (region) => (regions[region].listed || region === ABSENT ? region : 1 + regions[region].activity);
 
 /** Each node of a tree has its `children`, and its leaves from `first` up to `end`. */
 function unpackTree(packed) {

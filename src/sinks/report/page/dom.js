@@ -38,16 +38,22 @@ function tableOf(titles, lines) {
   return element("table", {}, element("thead", {}, element("tr", {}, ...heads)), element("tbody", {}, ...lines));
 }
 
-/** Calls `follow` now, after each change of a control, and when the browser comes back and may have restored it. */
+const followers = [];
+
+/** Calls `follow` now, and after each change of a control. */
 function onChoice(control, follow) {
-  const update = () => {
+  control.addEventListener(control.type === "range" ? "input" : "change", () => {
     follow();
     repaint();
-  };
-  control.addEventListener("input", update);
-  control.addEventListener("change", update);
-  addEventListener("pageshow", () => setTimeout(update));
+  });
+  followers.push(follow);
   follow();
+}
+
+/** After Back, a browser may put the controls back without an event. */
+function followControls() {
+  for (const follow of followers) follow();
+  repaint();
 }
 
 /** Shows the first `count` of the elements, and returns a button for the others, if there are any. */
@@ -128,9 +134,11 @@ function paged(place, items, size, show) {
     }
     place.append(element("span", { className: "buttons" },
       `${grouped(first + 1)}–${grouped(end)} of ${grouped(items.length)} `,
-      element("button", { ariaLabel: "Earlier inputs", disabled: first === 0, onclick: () => turnTo(first - count) }, "‹"),
+      element("button", { ariaLabel: "Earlier inputs", disabled: first === 0, onclick: () => turnTo(first - count) },
+        "‹"),
       choice,
-      element("button", { ariaLabel: "Later inputs", disabled: end === items.length, onclick: () => turnTo(end) }, "›")));
+      element("button", { ariaLabel: "Later inputs", disabled: end === items.length, onclick: () => turnTo(end) },
+        "›")));
   };
   addEventListener("resize", () => size() !== shown.count && turnTo(shown.first - (shown.first % size())));
   turnTo(0);

@@ -9,16 +9,19 @@ const listing = { key: "share", table: null, isOpen: false };
 function entriesOf(profile) {
   const times = profile.top.map((entry) => entry[1]);
   const texts = percents([...times, Math.max(profile.time - sum(times), 0)], 1);
-  return new Map(profile.top.map(([region, exclusive, inclusive, visits, locations, least, most, busiest, hasLanes], at) => {
+  return new Map(profile.top.map(([region, exclusive, inclusive, visits, locations, least, most, busiest, hasLanes],
+    at) => {
     const imbalance = exclusive > 0 && !hasLanes ? (most * locations) / exclusive : 0;
     const share = profile.time > 0 ? exclusive / profile.time : 0;
-    return [region, { region, exclusive, inclusive, visits, locations, least, most, busiest, imbalance, share, text: texts[at] }];
+    return [region,
+      { region, exclusive, inclusive, visits, locations, least, most, busiest, imbalance, share, text: texts[at] }];
   }));
 }
 
 /** By imbalance, the regions that are marked come first. */
 function regionsToList(tables) {
-  const value = (entry) => (!entry ? 0 : entry[listing.key] + (listing.key === "imbalance" && isUneven(entry) ? 1e9 : 0));
+  const value = (entry) =>
+    (!entry ? 0 : entry[listing.key] + (listing.key === "imbalance" && isUneven(entry) ? 1e9 : 0));
   const deciding = tables[listing.table] ? [tables[listing.table]] : tables;
   const weight = (region) => Math.max(...deciding.map((table) => value(table.get(region))));
   return [...new Set(tables.flatMap((table) => [...table.keys()]))].sort((a, b) => weight(b) - weight(a));
@@ -26,9 +29,10 @@ function regionsToList(tables) {
 
 function describeEntry(profile, entry) {
   const visits = entry.visits > 0 ? `${counted(entry.visits, "visit")} ` : "";
+  const activity = ACTIVITIES[regions[entry.region].activity].name;
   return [
     regions[entry.region].name,
-    withInput(profile.input, `${ACTIVITIES[regions[entry.region].activity].name}; ${visits}on ${counted(entry.locations, "location")}`),
+    withInput(profile.input, `${activity}; ${visits}on ${counted(entry.locations, "location")}`),
     `${duration(entry.exclusive)} exclusive, ${duration(entry.inclusive)} inclusive`,
     `Exclusive on one location: least ${duration(entry.least)}, mean ${duration(entry.exclusive / entry.locations)}`,
     `Most ${duration(entry.most)}, on ${entry.busiest}`,
@@ -74,9 +78,11 @@ function showHotspots(profiles) {
     nameTag("th", { className: "left" }, regions[region].colour, names[at], regions[region].name),
     ...profiles.flatMap((profile, index) => entryCells(profile, tables[index].get(region), widest))));
   const labels = profiles.flatMap(({ input }) =>
-    [element("td", { className: "room" }), element("th", { colSpan: 3, className: "input" }, data.inputs[input].label)]);
+    [element("td", { className: "room" }),
+      element("th", { colSpan: 3, className: "input" }, data.inputs[input].label)]);
   const titles = profiles.flatMap((_, table) =>
-    [element("td", { className: "room" }), ...["exclusive", "share", "imbalance"].map((key) => sortingTitle(profiles, table, key))]);
+    [element("td", { className: "room" }),
+      ...["exclusive", "share", "imbalance"].map((key) => sortingTitle(profiles, table, key))]);
 
   // A marked region is never hidden behind the button.
   const isMarked = (at) => tables.some((table) => table.has(listed[at]) && isUneven(table.get(listed[at])));
@@ -89,7 +95,8 @@ function showHotspots(profiles) {
         element("tr", {}, element("th", { className: "left" }, "region"), ...titles)),
       element("tbody", {}, ...lines)),
     firstFew(lines.filter((line, at) => !inFront(line, at)), 0, () => Object.assign(listing, { isOpen: true })),
-    unlisted > 0 ? element("p", { className: "faint" }, `The page leaves out ${counted(unlisted, "smaller region")}. export lists them all.`) : "");
+    element("p", { className: "faint", hidden: unlisted === 0 },
+      `The page leaves out ${counted(unlisted, "smaller region")}. export lists them all.`));
 }
 
 function setUpHotspots() {

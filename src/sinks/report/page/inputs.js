@@ -33,7 +33,8 @@ function drawInputs(pen) {
     if (right < 0 || left > pen.width + 1) return;
     const [from, to] = [clamp(left, 0, pen.width - 2), Math.min(right, pen.width)];
     box(pen, "#44566c", from, middle - thickness / 2, Math.max(to - from, 2), thickness);
-    const parts = [duration(input.seconds), input.start && `from ${dateText(input.start)}`, inputContents(input)].filter(Boolean);
+    const parts =
+      [duration(input.seconds), input.start && `from ${dateText(input.start)}`, inputContents(input)].filter(Boolean);
     const texts = step < 14 ? [] : parts.map((_, less) => parts.slice(0, parts.length - less).join("  ·  "));
     // Beside the bar, a fold might cross the text.
     const beside = pieces.length > 1 ? 0 : Math.max(from, pen.width - to);

@@ -33,7 +33,8 @@ function sizings() {
   ] : [];
   return [...byActivity, ...metrics.map(({ name, unit, low, high, values: packed }) => {
     const values = unpackCurve(packed, low, high);
-    return { name, value: mean(values, (at) => (Number.isNaN(values[at]) ? 0 : 1)), text: (value) => curveText(value, { unit, low, high }) };
+    const weights = (at) => (Number.isNaN(values[at]) ? 0 : 1);
+    return { name, value: mean(values, weights), text: (value) => curveText(value, { unit, low, high }) };
   })];
 }
 
@@ -62,89 +63,118 @@ function trafficBetween(shown, edges) {
     .map(([key, amount]) => [shown[Math.floor(key / shown.length)], shown[key % shown.length], amount]);
 }
 
-const trafficText = (amount) => (data.machine.byBytes ? scaled(Math.round(amount), "B") : counted(Math.round(amount), "message"));
+const trafficText = (amount) =>
+  (data.machine.byBytes ? scaled(Math.round(amount), "B") : counted(Math.round(amount), "message"));
 
-/** `toggle(node)` folds or unfolds a group. */
-function drawMachine(graph, { nodes, unfolded, edges, sizing, toggle }) {
+/** Where things go in a graph of this width. The arcs of unfolded groups lie in `rings` around the nodes. */
+function circleFor(width, rings) {
   const count = data.machine.hosts.length;
-  const width = graph.clientWidth;
   const radius = clamp(Math.min(width / 2 - 110, 50 + 8 * count), 50, 190);
   const angleAt = (leaf) => (2 * Math.PI * leaf) / count - Math.PI;
-  const angleOf = (node) => angleAt((node.first + node.end - 1) / 2);
-  const point = (angle, distance) => [Math.cos(angle), Math.sin(angle)].map((part) => (part * distance).toFixed(1));
+  return {
+    width, radius, angleAt,
+    turnsLabels: count > 12,
+    roomOfHost: (Math.PI * radius) / count,
+    ring: (depth) => radius + 24 + 9 * (rings - depth),
+    angleOf: (node) => angleAt((node.first + node.end - 1) / 2),
+    point: (angle, distance) => [Math.cos(angle), Math.sin(angle)].map((part) => Math.round(10 * part * distance) / 10),
+  };
+}
+
+function edgeShape({ point, angleOf, radius }, [one, other, amount], heaviest) {
+  const [from, to] = [one, other].map((node) => point(angleOf(node), radius));
+  const bend = from.map((part, axis) => (part + to[axis]) * 0.3);
+  const width = 0.5 + (7 * amount) / heaviest;
+  const line = drawn("path", { class: "edge", d: `M${from}Q${bend} ${to}`, "stroke-width": width });
+  onPointing(line, () => [`${one.name} and ${other.name}`, trafficText(amount)]);
+  return line;
+}
+
+function nodeShape(circle, node, { size, label, details }) {
+  const angle = circle.angleOf(node);
+  const [cx, cy] = circle.point(angle, circle.radius);
+  const isLeft = Math.cos(angle) < 0;
+  const turn = circle.turnsLabels ? (angle * 180) / Math.PI + (isLeft ? 180 : 0) : 0;
+  const transform = `translate(${circle.point(angle, circle.ring(0))}) rotate(${turn})`;
+  const shape = drawn("g", { class: "host", "aria-label": details.filter(Boolean).join(", ") },
+    drawn("circle", { cx, cy, r: size }),
+    drawn("circle", { class: "reach", cx, cy, r: clamp(circle.roomOfHost * node.hosts.length, 3, 18) }),
+    drawn("text", { transform, dy: 4, "text-anchor": isLeft ? "end" : "start" }, label));
+  return withDetails(shape, () => [...details, node.children.length > 0 && "Click to unfold"]);
+}
+
+function arcShape({ ring, angleAt, point }, node) {
+  const distance = ring(node.depth);
+  const [from, to] = [angleAt(node.first - 0.35), angleAt(node.end - 0.65)];
+  const isLarge = Number(to - from > Math.PI);
+  const d = `M${point(from, distance)}A${distance} ${distance} 0 ${isLarge} 1 ${point(to, distance)}`;
+  return withDetails(drawn("path", { class: "arc", d, "aria-label": node.name }), () => [node.name, "Click to fold"]);
+}
+
+/** `toggle(node)` folds or unfolds a group. Each node on show gets its `shape`. */
+function drawMachine(graph, { nodes, unfolded, edges, sizing, toggle }) {
   const isVisible = (node) => !node.parent || (unfolded.has(node.parent) && isVisible(node.parent));
-  const depthOf = (node) => (node.parent ? 1 + depthOf(node.parent) : 0);
   const shown = nodes.filter((node) => isVisible(node) && !unfolded.has(node));
   const groups = nodes.filter((node) => node.parent && isVisible(node) && unfolded.has(node));
-  const asButton = (node, target) => {
-    target.setAttribute("role", "button");
-    target.setAttribute("aria-expanded", unfolded.has(node));
-    return Object.assign(target, { onclick: () => toggle(node), onkeydown: (event) => event.key === "Enter" && toggle(node) });
-  };
-
+  const circle = circleFor(graph.clientWidth, Math.max(0, ...groups.map((node) => node.depth)));
   const traffic = trafficBetween(shown, edges);
-  const lines = traffic.map(([one, other, amount]) => {
-    const [from, to] = [one, other].map((node) => point(angleOf(node), radius));
-    const bend = from.map((part, axis) => (Number(part) + Number(to[axis])) * 0.3);
-    const line = drawn("path", { class: "edge", d: `M${from}Q${bend} ${to}`, "stroke-width": 0.5 + (7 * amount) / traffic.at(-1)[2] });
-    onPointing(line, () => [`${one.name} and ${other.name}`, trafficText(amount)]);
-    return line;
-  });
-
+  const heaviest = traffic.at(-1)?.[2];
   const values = shown.map((node) => sizing.value(node.hosts));
-  const most = Math.max(...values.filter(Number.isFinite).map(Math.abs), 1e-300);
-  const names = shortenedTo(width < 560 ? 12 : 24, shown.map((node) => node.name));
-  const deepest = Math.max(0, ...groups.map(depthOf));
-  const outside = radius + 24 + 9 * deepest;
-  const discs = shown.map((node, at) => {
-    const [cx, cy] = point(angleOf(node), radius);
-    const room = clamp((Math.PI * radius * (node.end - node.first)) / count, 3, 18);
-    const r = Number.isFinite(values[at]) ? Math.max(clamp((Math.PI * radius) / shown.length, 4, 18) * Math.sqrt(Math.abs(values[at]) / most), 1.5) : 0;
-    const degrees = (angleOf(node) * 180) / Math.PI;
-    const isLeft = Math.abs(degrees) > 90;
-    const turn = count <= 12 ? "" : `rotate(${isLeft ? degrees + 180 : degrees})`;
-    const label = drawn("text", { transform: `translate(${point(angleOf(node), outside)}) ${turn}`, dy: 4, "text-anchor": isLeft ? "end" : "start" },
-      room >= 5 || at % Math.ceil(5 / ((Math.PI * radius) / count)) === 0 ? names[at] : "");
+  const most = Math.max(0, ...values.filter(Number.isFinite).map(Math.abs));
+  const largest = clamp((Math.PI * circle.radius) / shown.length, 4, 18);
+  const names = shortenedTo(circle.width < 560 ? 12 : 24, shown.map((node) => node.name));
+  const hostsForLabel = Math.ceil(5 / circle.roomOfHost);
+
+  shown.forEach((node, at) => {
+    const hasValue = Number.isFinite(values[at]);
     const own = sum(traffic, ([one, other, amount]) => (one === node || other === node ? amount : 0));
-    const details = [node.name, `${sizing.name}: ${Number.isFinite(values[at]) ? sizing.text(values[at]) : "none in view"}`,
-      edges.length > 0 && `${trafficText(own)} with the others`];
-    const disc = drawn("g", { class: "host", "data-node": nodes.indexOf(node), "aria-label": details.filter(Boolean).join(", ") },
-      drawn("circle", { cx, cy, r }), drawn("circle", { class: "reach", cx, cy, r: room }), label);
-    withDetails(disc, () => [...details, node.children.length > 0 && "Click to unfold"]);
-    return node.children.length > 0 ? asButton(node, disc) : disc;
+    node.shape = nodeShape(circle, node, {
+      size: hasValue ? Math.max(largest * Math.sqrt(Math.abs(values[at]) / most) || 0, 1.5) : 0,
+      label: node.hosts.length >= hostsForLabel || node.first % hostsForLabel === 0 ? names[at] : "",
+      details: [node.name, `${sizing.name}: ${hasValue ? sizing.text(values[at]) : "none in view"}`,
+        edges.length > 0 && `${trafficText(own)} with the others`],
+    });
   });
+  for (const node of groups) node.shape = arcShape(circle, node);
+  for (const node of [...shown, ...groups].filter(({ children }) => children.length > 0)) {
+    node.shape.setAttribute("role", "button");
+    node.shape.setAttribute("aria-expanded", unfolded.has(node));
+    node.shape.onclick = () => toggle(node);
+    node.shape.onkeydown = (event) => event.key === "Enter" && toggle(node);
+  }
 
-  const arcs = groups.map((node) => {
-    const distance = radius + 24 + 9 * (deepest - depthOf(node));
-    const [from, to] = [angleAt(node.first - 0.35), angleAt(node.end - 0.65)];
-    const d = `M${point(from, distance)}A${distance} ${distance} 0 ${Number(to - from > Math.PI)} 1 ${point(to, distance)}`;
-    const arc = drawn("path", { class: "arc", d, "data-node": nodes.indexOf(node), "aria-label": node.name });
-    return asButton(node, withDetails(arc, () => [node.name, "Click to fold"]));
-  });
-
-  const half = radius + (count <= 12 ? 50 : 150);
-  graph.setAttribute("viewBox", `${-width / 2} ${-half} ${width} ${2 * half}`);
-  graph.replaceChildren(...lines, ...arcs, ...discs);
-  const heaviest = traffic.length > 0 ? `. The widest edge carries ${trafficText(traffic.at(-1)[2])}` : "";
-  const lighter = data.machine.edgesLeftOut > 0 ? `; ${counted(data.machine.edgesLeftOut, "light edge")} left out` : "";
-  byId("machine-note").textContent = `${period(view.from, view.to)}. The largest node has ${sizing.text(most)}${heaviest}${lighter}`;
+  const half = data.machine.hosts.length === 2 ? 40 : circle.radius + (circle.turnsLabels ? 140 : 50);
+  graph.setAttribute("viewBox", `${-circle.width / 2} ${-half} ${circle.width} ${2 * half}`);
+  graph.replaceChildren(
+    ...traffic.map((edge) => edgeShape(circle, edge, heaviest)), ...[...groups, ...shown].map((node) => node.shape));
+  byId("machine-note").textContent = [
+    period(view.from, view.to),
+    `The largest node has ${sizing.text(most)}`,
+    heaviest && `The widest edge carries ${trafficText(heaviest)}`,
+    data.machine.edgesLeftOut > 0 && `${counted(data.machine.edgesLeftOut, "light edge")} left out`,
+  ].filter(Boolean).join(". ");
 }
 
 function setUpMachine() {
   const choices = data.machine ? sizings() : [];
   if (choices.length === 0) return;
   const nodes = unpackTree(data.machine.nodes);
-  for (const node of nodes) node.hosts = data.machine.hosts.slice(node.first, node.end);
-  const edges = data.machine.edges.map(([one, other, most, packed]) => ({ ends: [one, other], values: unpackCurve(packed, 0, most) }));
+  for (const node of nodes) {
+    node.hosts = data.machine.hosts.slice(node.first, node.end);
+    node.depth = node.parent ? node.parent.depth + 1 : 0;
+  }
+  const edges = data.machine.edges.map(([one, other, most, packed]) =>
+    ({ ends: [one, other], values: unpackCurve(packed, 0, most) }));
   const unfolded = unfoldedAtFirst(nodes[0]);
-  const graph = openPanel("machine").appendChild(drawn("svg", { id: "graph", role: "group", "aria-label": "The hosts and their traffic" }));
+  const graph = openPanel("machine").appendChild(drawn("svg",
+    { id: "graph", role: "group", "aria-label": "The hosts and their traffic" }));
   const names = shortenedTo(32, choices.map((choice) => choice.name));
   byId("sizing").append(...names.map((name, value) => element("option", { value }, name)));
   const paint = () => drawMachine(graph, { nodes, unfolded, edges, toggle, sizing: choices[byId("sizing").value] });
   function toggle(node) {
     if (!unfolded.delete(node)) unfolded.add(node);
     paint();
-    graph.querySelector(`[data-node="${nodes.indexOf(node)}"]`).focus({ preventScroll: true });
+    node.shape.focus({ preventScroll: true });
   }
   onChoice(byId("sizing"), () => {});
   painters.push(paint);

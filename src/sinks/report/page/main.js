@@ -16,3 +16,4 @@ setUpAnomalies();
 setUpTraffic();
 setUpHotspots();
 repaint();
+addEventListener("pageshow", () => setTimeout(followControls));

@@ -71,7 +71,8 @@ function describeMetric(metric, reading, pixel, width) {
     .filter(({ value }) => !Number.isNaN(value)).sort((a, b) => b.value - a.value);
   const when = periodAt(found[0].values, here, width);
   if (reading.lines.length > 1) {
-    return [metric.name, when, ...found.map(({ name, colour, value }) => [swatch(colour), `${name}: ${reading.text(value)}`])];
+    return [metric.name, when,
+      ...found.map(({ name, colour, value }) => [swatch(colour), `${name}: ${reading.text(value)}`])];
   }
   const extremes = reading.band ? [1, -1].map((sign) => describeExtreme(reading, sign, here, width)) : [];
   return [`${metric.name}: ${reading.text(found[0].value)}`,
@@ -86,12 +87,14 @@ function metricKey(reading) {
     const shares = reading.names.map((_, at) => drawn.filter((one) => one === at).length / drawn.length);
     const most = Math.max(...shares);
     const apart = values.some((value, column) => value > reading.band[0].values[column]);
-    return apart && most >= 0.5 ? [element("li", {}, `${reading.names[shares.indexOf(most)]} is the highest ${percent(most)} of the time`)] : [];
+    return apart && most >= 0.5
+      ? [element("li", {}, `${reading.names[shares.indexOf(most)]} is the highest ${percent(most)} of the time`)] : [];
   }
   const names = shortenedTo(40, reading.lines.map((line) => line.name));
   return reading.lines.length < 2 ? [] : reading.lines.map(({ name, colour, values }, at) => {
     const drawn = values.filter((value) => !Number.isNaN(value));
-    const mean = drawn.length > 0 ? `: mean ${reading.text(sum(drawn, (value) => value / drawn.length))}` : ": no value";
+    const mean = drawn.length > 0
+      ? `: mean ${reading.text(sum(drawn, (value) => value / drawn.length))}` : ": no value";
     return nameTag("li", {}, colour, names[at] + mean, name + mean);
   });
 }
@@ -101,7 +104,8 @@ function addMetricTrack(metric, name) {
   const holder = openPanel("metrics").appendChild(element("div", { className: "metric" }));
   const readings = metric.readings.map(unpackReading);
   const key = element("ul", { className: "legend" });
-  const toggle = element("button", { className: "link", hidden: readings.length < 2, title: "Switch between rate and recorded value" });
+  const toggle = element("button",
+    { className: "link", hidden: readings.length < 2, title: "Switch between rate and recorded value" });
   const follow = () => {
     toggle.textContent = readings[0].isRate ? "rate" : "as recorded";
     key.replaceChildren(...metricKey(readings[0]));

@@ -65,7 +65,8 @@ function describePhase(phases, place) {
 function setUpPhases() {
   if (!data.phases) return;
   const { slices, levels, suggested } = data.phases;
-  const slider = Object.assign(byId("trade-off"), { max: levels.length - 1, value: suggested, disabled: levels.length === 1 });
+  const slider =
+    Object.assign(byId("trade-off"), { max: levels.length - 1, value: suggested, disabled: levels.length === 1 });
   const stretches = stretchesWithRows();
   let phases = [];
   onChoice(slider, () => {
@@ -74,7 +75,8 @@ function setUpPhases() {
     const kept = levels.length > 1 ? `, with ${percent(level.loss)} of the information lost (p = ${level.p})` : "";
     byId("phases-note").textContent = `${counted(phases.length, "phase")} from ${slices} slices${kept}`;
   });
-  const onShow = () => phases.map(({ spans }) => spans.find(([from, to]) => to > view.from && from < view.to)).filter(Boolean);
+  const onShow = () =>
+    phases.map(({ spans }) => spans.find(([from, to]) => to > view.from && from < view.to)).filter(Boolean);
   addTrack(openPanel("phases"), {
     height: 88,
     caption: ["Share of time", "in each region"],

@@ -19,7 +19,8 @@ const hideDetails = () => showDetails(null, 0, 0);
 function placeIn(target, event) {
   const frame = target.getBoundingClientRect();
   const inside = (offset, size) => clamp(offset / size, 0, 0.999999);
-  return { frame, x: inside(event.clientX - frame.left, frame.width), y: inside(event.clientY - frame.top, frame.height) };
+  return { frame, x: inside(event.clientX - frame.left, frame.width),
+    y: inside(event.clientY - frame.top, frame.height) };
 }
 
 /** Shows the lines that `describe(x, y)` returns for the pointer or a finger. */
@@ -51,8 +52,8 @@ function withDetails(target, describe) {
 const middles = (count) => Array.from({ length: count }, (_, at) => (at + 0.5) / count);
 
 /**
- * For a picture, in which the arrow keys move among the places that `across()` and `down()` list, and Home and End go to
- * the first and last. Enter calls `choose(x, y)`, as a click does.
+ * For a picture, in which the arrow keys move among the places that `across()` and `down()` list, and Home and End
+ * go to the first and last. Enter calls `choose(x, y)`, as a click does.
  */
 function makeExplorable(canvas, { describe, across, down = () => [0.5], choose }) {
   let [column, line] = [0, 0];

@@ -3,7 +3,8 @@
 /** From the first to the last cell of a row in which a location is there. */
 function lifeOf({ regions: cells, first, columns }) {
   const isThere = (region) => region !== ABSENT;
-  return { from: (first + cells.findIndex(isThere)) / columns, to: (first + cells.findLastIndex(isThere) + 1) / columns };
+  return { from: (first + cells.findIndex(isThere)) / columns,
+    to: (first + cells.findLastIndex(isThere) + 1) / columns };
 }
 
 /** Each has its `node`, its ends on the axis, the `shares` of the activities, and the rows under its node. */
@@ -20,9 +21,11 @@ function rectanglesOf(level, nodes, lives) {
     const from = Math.max(first / slices, Math.min(...own.map((life) => life.from)));
     const to = Math.min(end / slices, Math.max(...own.map((life) => life.to)));
     if (sum(amounts) === 0 || from >= to) continue;
-    const name = inputs.length === 1 && node.name !== data.inputs[inputs[0]].label ? withInput(inputs[0], node.name) : node.name;
+    const name = inputs.length === 1 && node.name !== data.inputs[inputs[0]].label
+      ? withInput(inputs[0], node.name) : node.name;
     const locations = sum(places, (place) => rows[place].locations);
-    found.push({ node, name, from, to, places, inputs, locations, shares: amounts.map((amount) => amount / sum(amounts)) });
+    found.push({ node, name, from, to, places, inputs, locations,
+      shares: amounts.map((amount) => amount / sum(amounts)) });
   }
   return found;
 }
@@ -87,8 +90,8 @@ function setUpRectangles() {
     const level = levels[slider.value];
     rectangles = rectanglesOf(level, nodes, lives);
     odd = oddOnesOut(rectangles);
-    byId("rectangles-note").textContent =
-      `${counted(rectangles.length, "rectangle")} of the system tree and ${slices} slices, with ${percent(level.loss)} of the information lost`;
+    byId("rectangles-note").textContent = `${counted(rectangles.length, "rectangle")} of the system tree and `
+      + `${slices} slices, with ${percent(level.loss)} of the information lost`;
     findings.replaceChildren(...odd.map((one) => element("li", {},
       linkTo(placeOfRectangle(one), `${one.name}, ${period(one.from, one.to)}`),
       `: works ${percent(one.shares[WORK])} of the time, and the rest of its run ${percent(one.usual)}`)));
@@ -105,11 +108,13 @@ function setUpRectangles() {
     draw: (pen) => drawRectangles(pen, rectangles, odd, lives),
     describe: (pixel, width, y) => {
       const one = under((pixel + 0.5) / width, y);
-      return one && [one.name, `${counted(one.locations, "location")}, ${period(one.from, one.to)}`, ...activityLines(one.shares)];
+      return one && [one.name, `${counted(one.locations, "location")}, ${period(one.from, one.to)}`,
+        ...activityLines(one.shares)];
     },
     across: () => middles(slices),
     down: () => [...new Set(rectangles.map(({ node }) => (node.first + 0.5) / leaves.length))].sort((a, b) => a - b),
     choose: (x, y) => under(x, y) && goTo(...placeOfRectangle(under(x, y))),
   });
-  panel.append(element("ul", { className: "legend" }, colourKey(WAITING_SCALE, "working all the time", "never working")), findings);
+  panel.append(element("ul", { className: "legend" },
+    colourKey(WAITING_SCALE, "working all the time", "never working")), findings);
 }

@@ -18,7 +18,8 @@ function blend(firstRow, endRow, pixel, width) {
     const row = rows[index];
     const [first, end] = columnsAt(pixel, width, row.columns);
     const locations = row.locations || 0.01;
-    for (let column = Math.max(first - row.first, 0); column < Math.min(end - row.first, row.regions.length); column++) {
+    const stop = Math.min(end - row.first, row.regions.length);
+    for (let column = Math.max(first - row.first, 0); column < stop; column++) {
       const here = row.regions[column];
       if (here === ABSENT) continue;
       weight += locations;
@@ -58,14 +59,17 @@ function shade(stops, share) {
 }
 
 function pixelFor({ region, share, waiting }, byWaiting) {
-  const { activity, colour, listed } = regions[region];
+  const { activity, colour } = regions[region];
   const lit = spotlight.pointed ?? spotlight.pressed;
   if (byWaiting && activity !== ANNOTATION) return shade(WAITING_SCALE, waiting);
-  if (lit !== null && lit !== (listed ? region : othersLike(region))) return shade(["#f3f4f6", colour], 0.06);
+  if (lit !== null && lit !== byColour(region)) return shade(["#f3f4f6", colour], 0.06);
   // The little work in a mostly idle cell would otherwise not be seen at all.
   if (activity === IDLE) return shade([colour, ACTIVITIES[WORK].colour], 1 - waiting);
   return shade(["#f3f4f6", colour], 0.35 + 0.65 * share);
 }
+
+/** Whether two times of some rows meet. */
+const overlap = (a, b) => a.firstRow < b.endRow && b.firstRow < a.endRow && a.from <= b.to && b.from <= a.to;
 
 /** Frames a time of some rows, and is never too small to see. */
 function frameRows(pen, { from, to, firstRow, endRow }) {
@@ -128,7 +132,8 @@ function labelTimeline(pen) {
     write(pen, labels[at], 0, 0, { align: "center", colour: INK });
     pen.restore();
   });
-  const names = rows.slice(view.firstRow, view.endRow).map((row) => (upright.length > 0 ? row.name : withInput(row.input, row.name)));
+  const names = rows.slice(view.firstRow, view.endRow).map((row) =>
+    (upright.length > 0 ? row.name : withInput(row.input, row.name)));
   labelRows(pen, names, { left: upright.length > 0 ? 22 : 0 });
 }
 
@@ -150,7 +155,8 @@ function describeCells(firstRow, endRow, pixel, width) {
     describeRows(firstRow, endRow),
     period(from, to),
     activity === ANNOTATION ? "only labels this time"
-      : `${ACTIVITIES[activity].name}, about ${percent(block.share)} of the time; about ${percent(1 - block.waiting)} is work`,
+      : `${ACTIVITIES[activity].name}, about ${percent(block.share)} of the time`,
+    activity !== ANNOTATION && `about ${percent(1 - block.waiting)} of the time is work`,
     ...marks.flatMap(({ describe }) => describe?.({ from, to, firstRow, endRow }) ?? []),
   ];
 }
@@ -162,13 +168,14 @@ function fillLegend(legend) {
   }
   const used = new Set(data.phases?.parts.map((part) => part.region));
   for (const row of rows) {
-    for (const region of new Set(row.regions)) used.add(regions[region].listed || region === ABSENT ? region : othersLike(region));
+    for (const region of new Set(row.regions)) used.add(byColour(region));
   }
   used.delete(ABSENT);
   const entries = [...used].sort((a, b) =>
     regions[a].activity - regions[b].activity || regions[b].listed - regions[a].listed || a - b);
   const names = shortenedTo(40, entries.map((entry) => regions[entry].name));
-  const buttons = entries.map((entry, at) => nameTag("button", { className: "plain" }, regions[entry].colour, names[at], regions[entry].name));
+  const buttons = entries.map((entry, at) =>
+    nameTag("button", { className: "plain" }, regions[entry].colour, names[at], regions[entry].name));
   const light = (how, entry) => {
     spotlight[how] = entry;
     buttons.forEach((button, at) => button.setAttribute("aria-pressed", entries[at] === spotlight.pressed));
@@ -206,7 +213,7 @@ function setUpTimeline() {
     height,
     caption: labelTimeline,
     names: (y) => [describeRows(...rowsUnder(y))],
-    summary: () => `What ${counted(view.endRow - view.firstRow, "row")} do, ${period(view.from, view.to)}. Arrow keys read the cells`,
+    summary: () => `What each row does, ${period(view.from, view.to)}. Arrow keys read the cells`,
     draw: drawTimeline,
     describe: (pixel, width, y) => describeCells(...rowsUnder(y), pixel, width),
     down: () => middles(lines()),

@@ -13,7 +13,7 @@ function cellsOf(matrix) {
   return cells;
 }
 
-/** What the cells are shaded by, and the ends of the scale. It spans a factor of ten at least, so that an even matrix looks even. */
+/** What the cells are shaded by. The scale spans a factor of ten at least, so that an even matrix looks even. */
 function shadingOf(cells) {
   const measure = cells.some((cell) => cell.bytes > 0) ? byId("weighting").value : "messages";
   const most = cells.reduce((found, cell) => Math.max(found, cell[measure]), 0);
@@ -32,14 +32,16 @@ function drawMatrix(pen, { blocks }, cells) {
   box(pen, "#f3f5f8", left, top, side, side);
   for (const cell of cells) {
     const share = (Math.log1p(cell[measure]) - Math.log1p(least)) / (Math.log1p(most) - Math.log1p(least));
-    box(pen, `rgb(${ramp(TRAFFIC_SCALE, share)})`, left + edge(cell.to), top + edge(cell.from), size(cell.to), size(cell.from));
+    box(pen, `rgb(${ramp(TRAFFIC_SCALE, share)})`, left + edge(cell.to), top + edge(cell.from), size(cell.to),
+      size(cell.from));
     totals.from[cell.from] += cell[measure];
     totals.to[cell.to] += cell[measure];
   }
   const longest = Math.max(...totals.from, ...totals.to);
   const stride = 2 ** Math.max(0, Math.ceil(Math.log2(blocks.length / (blocks.at(-1)[1] > 999 ? 4 : 8))));
   const isLabelled = (_, block) => block % stride === 0;
-  const labels = fitted(pen, Math.min(38, step * stride - 2), blocks.filter(isLabelled).map(([name, rank]) => `${rank ?? name}`));
+  const labels =
+    fitted(pen, Math.min(38, step * stride - 2), blocks.filter(isLabelled).map(([name, rank]) => `${rank ?? name}`));
   blocks.forEach((_, block) => {
     box(pen, "#9aa6b4", left + side + 4, top + edge(block), (bars * totals.from[block]) / longest, size(block));
     box(pen, "#9aa6b4", left + edge(block), top + side + 4, size(block), (bars * totals.to[block]) / longest);
@@ -74,7 +76,8 @@ function matrixCaption(matrix, cells) {
   const [name, ...aliases] = matrix.topology;
   const shape = input.runs === 1 && matrix.linked >= 3 && (name ?? "irregular");
   const among = matrix.linked > 0 && matrix.linked < matrix.parties ? `${grouped(matrix.linked)} of ` : "";
-  const parties = matrix.blocks[0]?.[1] === null ? counted(matrix.parties, "process", "processes") : counted(matrix.parties, "rank");
+  const parties = matrix.blocks[0]?.[1] === null
+    ? counted(matrix.parties, "process", "processes") : counted(matrix.parties, "rank");
   const notes = [
     aliases.length > 0 && `The same as: ${aliases.join("; ")}`,
     `${volumeText(cells)} among ${among}${parties}`,
@@ -102,8 +105,10 @@ function addMatrix(matrix) {
   });
   return () => {
     const { measure, least, most } = shadingOf(cells);
-    const ends = [least, most].map((amount) => (measure === "bytes" ? scaled(amount, "B") : counted(amount, "message")));
-    key.replaceChildren(colourKey(TRAFFIC_SCALE, ...ends), element("li", {}, "The scale is logarithmic. Bars are totals."));
+    const ends =
+      [least, most].map((amount) => (measure === "bytes" ? scaled(amount, "B") : counted(amount, "message")));
+    key.replaceChildren(colourKey(TRAFFIC_SCALE, ...ends),
+      element("li", {}, "The scale is logarithmic. Bars are totals."));
     drawMatrix(blank(canvas), matrix, cells);
   };
 }
