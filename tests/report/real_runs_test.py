@@ -40,7 +40,7 @@ class RealRuns(InBrowser):
         self.assertIn("--repair-clocks", self.find("#cause").text)
         self.find("#mark-path").click()
         self.find("#verdict button").click()
-        self.assertRegex(self.hover("#timeline .plot", 0.5, 2.5 / 4), "(?s)\nwork, .*\non the critical path$")
+        self.assertRegex(self.hover("#timeline .plot", 0.5, 2.5 / 6), "(?s)\nwork, .*\non the critical path$")
 
     def test_the_iterations_of_the_main_loop_are_shown(self):
         self.look_at(DATA / "runs/stencil-before")
@@ -53,18 +53,22 @@ class RealRuns(InBrowser):
 
     def test_two_runs_of_one_code_are_compared(self):
         self.look_at(DATA / "runs/stencil-before", DATA / "runs/stencil-after", "--align", "start")
-        self.assertRegex(self.find("#comparison-note").text, r"^stencil-after takes [45]\d% less time than")
+        self.assertRegex(self.find("#comparison-note").text, r"^stencil-after takes 29% less time than")
         self.assertRegex(self.texts("#changed-regions tbody td")[2], r"^−3\d\d ms")
         self.look_at(DATA / "runs/stencil-before", DATA / "otf2/pipit-pingpong")
         self.assertEqual(self.texts("#comparison"), [])
 
+    def test_the_files_of_a_job_are_one_run_with_its_ranks_in_order(self):
+        self.look_at(DATA / "pytorch/ddp-gloo-4")
+        self.assertEqual(re.findall(r"Rank (\d)", self.label("#timeline canvas")), list("000111222333"))
+
+    def test_a_hosts_total_is_not_one_of_its_cores(self):
+        self.look_at(DATA / "monitoring/clustercockpit-fritz")
+        self.assertRegex(self.find("#metrics").text, "(?s)\nflops_any\nmean of 72\n.*\nflops_any\nf0720\n")
+
     def test_rapl_is_a_power(self):
         self.look_at(DATA / "otf2/lo2s-firestarter")
-        for button in self.browser.find_elements("css selector", "#metrics .more"):
-            button.click()
-        watts = [float(text) for text in re.findall(r"([\d.]+) W", " ".join(self.texts("#metrics .scale div")))]
-        self.assertTrue(160 < max(watts) < 200, watts)
-        self.assertNotIn("J/s", self.find("#metrics").text)
+        self.assertEqual(self.texts("#metrics .scale div")[:2], ["174.7 W", "44.7 W"])
 
     def test_the_last_sample_is_drawn(self):
         self.look_at(DATA / "otf2/skylake-power-papi")

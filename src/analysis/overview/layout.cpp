@@ -10,13 +10,14 @@
 namespace froom::analysis::overview {
 namespace {
 
-/// A location, and the units around it. A unit is known by its first location in the section, which keeps ranks in
-/// order. A device is a unit of its own, and follows the process that drives it.
+/// A location, and the units around it. A unit is known by its first location in the section. A device is a unit of its
+/// own, and follows the process that drives it.
 struct Member {
     std::uint64_t host = 0;
     std::uint64_t driver = 0;
     std::uint64_t process = 0;
     std::uint64_t location = 0;
+    std::pair<std::uint32_t, std::uint32_t> rank; // with its run
     bool is_annotation = false;
 
     [[nodiscard]] std::uint64_t key(Unit unit) const {
@@ -40,7 +41,10 @@ std::vector<std::vector<Member>> members_by_section(const Definitions& definitio
         };
         const std::uint32_t section = sections.of(standing);
         members.at(section).push_back({first_on_host.try_emplace({section, hosts[id]}, id).first->second,
-                                       first_in(standing.process), first_in(definitions.locations.rows[id].group), id,
+                                       first_in(standing.process),
+                                       first_in(definitions.locations.rows[id].group),
+                                       id,
+                                       {standing.run, standing.rank},
                                        standing.role == LocationRole::annotation});
     }
     return members;
@@ -88,7 +92,7 @@ void add_rows(Rows& all, std::uint32_t section, std::vector<Member>& members, st
     const std::size_t room = share - (by_host && unit != Unit::host ? count_units(Unit::host, members) - 1 : 0);
     const std::size_t length = (units + room - 1) / room;
     const auto order = [&](const Member& m) {
-        return std::tuple(by_host ? m.host : 0, m.driver, m.process, m.location);
+        return std::tuple(by_host ? m.host : 0, m.rank, m.driver, m.process, m.location);
     };
     std::sort(members.begin(), members.end(), [&](const Member& a, const Member& b) { return order(a) < order(b); });
     for (std::size_t at = 0; at < members.size(); ++at) {

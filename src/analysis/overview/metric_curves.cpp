@@ -177,6 +177,7 @@ std::vector<std::vector<MetricCurves::Quantity>> MetricCurves::quantities_by_met
         auto& quantities = by_metric.emplace_back();
         for (const Ref<MetricMember> member : (metric_class != nullptr ? *metric_class : metric).members) {
             quantities.push_back(member.defined() ? by_member[member.id] : Quantity());
+            quantities.back().is_of_node = metric.is_instance && metric.scope_type == OTF2_SCOPE_SYSTEM_TREE_NODE;
             quantities.back().host = host_in_scope(metric, definitions, hosts);
         }
     }
@@ -187,8 +188,12 @@ MetricCurves::MetricCurves(const Survey& survey, const Frame& frame)
     : frame_(frame), quantities_(survey.world.broadcast(quantities_by_metric(survey.trace.definitions, frame.hosts))),
       gaps_(survey.world.broadcast(MetricGaps(survey.trace.definitions))) {}
 
+MetricCurves::Key MetricCurves::key_of(const Quantity& quantity) const {
+    return {quantity.member, quantity.is_of_node, frame_.sections.panel_of(spot_.section)};
+}
+
 bool MetricCurves::is_shown(const Key& key) {
-    if (key.first.defined() && met_.insert(key).second) {
+    if (key.member.defined() && met_.insert(key).second) {
         curves_[key];
         if (curves_.size() > most_curves) {
             curves_.erase(std::prev(curves_.end()));
@@ -207,7 +212,7 @@ void MetricCurves::add(const Event& event) {
     std::vector<Track>& tracks = tracks_[metric];
     if (tracks.empty() && metric.id < quantities_.size()) {
         for (const Quantity& quantity : quantities_[metric.id]) {
-            tracks.emplace_back(quantity, is_shown({quantity.member, frame_.sections.panel_of(spot_.section)}));
+            tracks.emplace_back(quantity, is_shown(key_of(quantity)));
         }
     }
     const Position position = frame_.axis(event.time);
@@ -222,7 +227,7 @@ void MetricCurves::add(const Event& event) {
 void MetricCurves::end(Ticks last_event, Findings& findings, const std::string& label) {
     for (auto& [metric, tracks] : std::exchange(tracks_, {})) {
         for (Track& track : tracks) {
-            const auto curve = curves_.find({track.quantity.member, frame_.sections.panel_of(spot_.section)});
+            const auto curve = curves_.find(key_of(track.quantity));
             if (curve != curves_.end()) {
                 // A thread records a value when it changes. A monitor that falls silent knows no more.
                 track.hold_last(spot_.role == LocationRole::thread ? frame_.axis(last_event) : 0);

@@ -54,7 +54,13 @@ public:
         }
         void merge(Curve&& other);
     };
-    using Key = std::pair<Ref<MetricMember>, std::uint32_t>; // with the panel
+    struct Key {
+        Ref<MetricMember> member;
+        /// A value for a whole node of the system tree may be the sum of those for its parts, so they are kept apart.
+        bool is_of_node = false;
+        std::uint32_t panel = 0;
+        friend auto operator<=>(const Key&, const Key&) = default;
+    };
     using Curves = std::map<Key, Curve>;
     struct Drawing {
         Curves curves;
@@ -85,6 +91,7 @@ private:
         /// By MetricMeaning::Kind.
         std::array<bool, 3> may_be{};
         bool is_in_graph = false;
+        bool is_of_node = false;
         /// The host that it describes, if that is not the recorder's.
         std::uint32_t host = undefined32;
     };
@@ -128,6 +135,7 @@ private:
     };
 
     static std::vector<std::vector<Quantity>> quantities_by_metric(const Definitions& definitions, const Hosts& hosts);
+    [[nodiscard]] Key key_of(const Quantity& quantity) const;
     bool is_shown(const Key& key);
 
     const Frame& frame_;

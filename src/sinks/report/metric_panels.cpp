@@ -75,7 +75,10 @@ std::string host_metric_json(const Subject& subject, Ref<MetricMember> member) {
     std::set<std::uint32_t> hosts;
     Point range;
     const auto& curves = subject.overview.metrics.curves;
-    for (auto at = curves.lower_bound({member, 0}); at != curves.end() && at->first.first == member; ++at) {
+    const auto of_nodes = curves.lower_bound({member, true, 0});
+    const bool has_nodes = of_nodes != curves.end() && of_nodes->first.member == member;
+    for (auto at = has_nodes ? of_nodes : curves.lower_bound({member, false, 0});
+         at != curves.end() && at->first.member == member; ++at) {
         const auto readings = subject.readings(member, at->second);
         if (readings.empty() || (first && first->is_rate != readings[0].is_rate)) {
             continue;
@@ -119,9 +122,9 @@ std::string metrics_json(const Subject& subject) {
     for (auto at = drawing.curves.begin(); at != drawing.curves.end() && size < budget; ++at) {
         const auto& [key, curve] = *at;
         JsonObject object;
-        object("name", script_text(definitions.strings[definitions.metric_members[key.first].name], 200));
-        object("label", script_text(subject.panel_name(key.second), 100))("recorders", curve.recorders);
-        object("readings", json_list(subject.readings(key.first, curve),
+        object("name", script_text(definitions.strings[definitions.metric_members[key.member].name], 200));
+        object("label", script_text(subject.panel_name(key.panel), 100))("recorders", curve.recorders);
+        object("readings", json_list(subject.readings(key.member, curve),
                                      [&](const Subject::Reading& reading) { return reading_json(subject, reading); }));
         size += drawn.emplace_back(object.text()).size();
     }
@@ -152,8 +155,8 @@ std::string machine_json(const Subject& subject) {
     std::vector<std::string> metrics;
     Ref<MetricMember> before;
     for (const auto& [key, curve] : subject.overview.metrics.curves) {
-        if (std::exchange(before, key.first) != key.first) {
-            metrics.push_back(host_metric_json(subject, key.first));
+        if (std::exchange(before, key.member) != key.member) {
+            metrics.push_back(host_metric_json(subject, key.member));
         }
     }
     std::erase(metrics, "");

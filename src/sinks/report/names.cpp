@@ -10,7 +10,7 @@ namespace froom::sinks::report {
 namespace {
 
 bool tells_rank(std::string_view name, std::uint32_t rank) {
-    static const RE2 numbered(R"((?i)(?:rank ?|P#)(\d{1,9})\b)");
+    static const RE2 numbered(R"((?i)rank ?(\d{1,9})\b)");
     std::uint32_t told = 0;
     return RE2::PartialMatch(std::string(name), numbered, &told) && told == rank;
 }

@@ -246,9 +246,9 @@ private:
         const Definitions& definitions = subject_.trace.definitions;
         const MetricCurves::Plot& plot = *reading.plot;
         box(left, y_ += 14, plot_width, height, "#f5f7fa");
-        label(y_ + height / 2 - 8, definitions.strings[definitions.metric_members[key.first].name]);
+        label(y_ + height / 2 - 8, definitions.strings[definitions.metric_members[key.member].name]);
         if (frame_.sections.count() > 1) {
-            text(left - 10, y_ + height / 2 + 14, subject_.panel_name(key.second), 34,
+            text(left - 10, y_ + height / 2 + 14, subject_.panel_name(key.panel), 34,
                  fmt::format("{} {}", at_end, faint));
         }
         const double range = reading.range.most - reading.range.least;
@@ -275,7 +275,7 @@ private:
         constexpr std::size_t most_metrics = 4;
         std::size_t count = 0;
         for (const auto& [key, curve] : subject_.overview.metrics.curves) {
-            if (const auto readings = subject_.readings(key.first, curve);
+            if (const auto readings = subject_.readings(key.member, curve);
                 !readings.empty() && ++count <= most_metrics) {
                 draw_metric(key, curve, readings[0]);
             }

@@ -27,7 +27,11 @@ std::string rows_json(const Subject& subject, std::size_t width) {
         for (std::size_t column = grid.first / width * width; column < grid.first + grid.count; column += width) {
             numbers.push_back(cell_number(subject.cell(entry.first, column, column + width), subject.legend));
         }
-        return fmt::format("[{},{},{},{},{},{},{},{}]", entry.first, row.section,
+        // Only rows of one kind can be held against each other.
+        const Standing& standing = subject.frame.job[row.first];
+        const int kind =
+            row.unit == Unit::host ? -1 : 2 * static_cast<int>(standing.role) + (standing.is_master ? 1 : 0);
+        return fmt::format("[{},{},{},{},{},{},{},{},{}]", entry.first, row.section, kind,
                            script_text(subject.names.row(row), 140), script_text(subject.names.row_details(row), 80),
                            row.is_annotation ? 0 : row.locations, grid.columns.count() / width, grid.first / width,
                            packed(numbers, 3));

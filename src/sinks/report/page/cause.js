@@ -16,8 +16,8 @@ function efficiencyTable(runs) {
     element("th", { className: line === 0 ? "left" : "left inner" }, name),
     element("td", { className: "room" }, seconds !== null && duration(seconds)),
     ...factors.map((factor, at) =>
-      element("td", { className: `${factor < 0.795 ? "uneven" : ""} ${at > 2 ? "room" : ""}` },
-      factor !== null && (at === 1 ? linkIfPlaced(run.busiest, percent(factor)) : percent(factor)))))));
+      element("td", { className: `${(factor ?? 1) < 0.795 ? "uneven" : ""} ${at > 2 ? "room" : ""}` },
+      factor === null ? "–" : at === 1 ? linkIfPlaced(run.busiest, percent(factor)) : percent(factor))))));
   const titles =
     [["Efficiency", "left"], ["length", "room"], ["parallel", ""], ["load balance", ""], ["communication", ""],
     ["serialisation", "room"], ["transfer", "room"]];

@@ -37,21 +37,23 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** A cell's two shares count in twentieths. */
 const WHOLE = 20;
+/** The region of a cell in which no location is there. */
+const ABSENT = 0;
 
 /**
  * A row has its cells from column `first` on, of `columns` on the whole axis. One that only labels time has no
- * `locations`.
+ * `locations`, and is left out if it has just one label.
  */
-const rows = data.timeline.map(([id, input, name, details, locations, columns, first, packed]) => {
+const rows = data.timeline.map(([id, input, kind, name, details, locations, columns, first, packed]) => {
   const cells = unpack(packed, 3);
   const steps = WHOLE + 1;
   return {
-    id, input, name, details, locations, columns, first,
+    id, input, kind, name, details, locations, columns, first,
     regions: Uint16Array.from(cells, (cell) => cell / (steps * steps)),
     shares: Uint8Array.from(cells, (cell) => Math.floor(cell / steps) % steps),
     waits: Uint8Array.from(cells, (cell) => cell % steps),
   };
-});
+}).filter((row) => row.locations > 0 || new Set([ABSENT, ...row.regions]).size > 2);
 const placesOfRows = new Map(rows.map((row, place) => [row.id, place]));
 /** The first row of an input, and the one after its last. */
 const rowsOfInput = (input) =>
@@ -67,9 +69,8 @@ const ACTIVITIES = [
 ];
 const [WORK, IDLE, ANNOTATION] = [0, 4, 5];
 
-/** The first region stands for a location that is not there, and the next for the others of each activity. */
+/** Those after `ABSENT` stand for the others of each activity, and the rest for one region each. */
 const regions = data.regions.map(([name, activity, colour, listed]) => ({ name, activity, colour, listed }));
-const ABSENT = 0;
 /** The entry of the legend whose colour a region has. */
 const byColour = (region) => (regions[region].listed || region === ABSENT ? region : 1 + regions[region].activity);
 

@@ -27,7 +27,8 @@ function sizings() {
   };
   const present = unpackCurve(data.machine.present);
   const work = mean(unpackCurve(data.machine.work), (at) => present[at]);
-  const byActivity = present.some((amount) => amount > 0) ? [
+  const isActive = (host) => present.slice(host * slices, (host + 1) * slices).some((amount) => amount > 0);
+  const byActivity = data.machine.hosts.filter(isActive).length > 1 ? [
     { name: "time working", value: work, text: percent },
     { name: "time not working", value: (hosts) => 1 - work(hosts), text: percent },
   ] : [];

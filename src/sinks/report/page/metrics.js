@@ -83,12 +83,12 @@ function describeMetric(metric, reading, pixel, width) {
 function metricKey(reading) {
   if (reading.band) {
     const { values, who } = reading.band[1];
-    const drawn = who.filter((_, column) => !Number.isNaN(values[column]));
-    const shares = reading.names.map((_, at) => drawn.filter((one) => one === at).length / drawn.length);
+    const leaders = who.filter((_, column) => values[column] > reading.band[0].values[column]);
+    const columns = values.filter((value) => !Number.isNaN(value)).length;
+    const shares = reading.names.map((_, at) => leaders.filter((one) => one === at).length / columns);
     const most = Math.max(...shares);
-    const apart = values.some((value, column) => value > reading.band[0].values[column]);
-    return apart && most >= 0.5
-      ? [element("li", {}, `${reading.names[shares.indexOf(most)]} is the highest ${percent(most)} of the time`)] : [];
+    const text = `${reading.names[shares.indexOf(most)]} is the highest ${percent(most)} of the time`;
+    return most >= 0.5 ? [element("li", {}, text)] : [];
   }
   const names = shortenedTo(40, reading.lines.map((line) => line.name));
   return reading.lines.length < 2 ? [] : reading.lines.map(({ name, colour, values }, at) => {
@@ -115,7 +115,12 @@ function addMetricTrack(metric, name) {
     follow();
     repaint();
   };
-  const source = [data.inputs.length > 1 && metric.label, readings[0].band && `mean of ${grouped(metric.recorders)}`];
+  const isNamesake = (other) => other !== metric && other.name === metric.name && other.label === metric.label;
+  const source = [
+    data.inputs.length > 1 && metric.label,
+    readings[0].band ? `mean of ${grouped(metric.recorders)}`
+      : metric.recorders === 1 && data.metrics.curves.some(isNamesake) && readings[0].lines[0].name,
+  ];
   const ends = () => [...new Set([readings[0].high, readings[0].low])].map(readings[0].text);
   addTrack(holder, {
     height: 56,

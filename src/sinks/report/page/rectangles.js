@@ -24,16 +24,17 @@ function rectanglesOf(level, nodes, lives) {
     const name = inputs.length === 1 && node.name !== data.inputs[inputs[0]].label
       ? withInput(inputs[0], node.name) : node.name;
     const locations = sum(places, (place) => rows[place].locations);
-    found.push({ node, name, from, to, places, inputs, locations,
-      shares: amounts.map((amount) => amount / sum(amounts)) });
+    const kinds = [...new Set(places.map((place) => rows[place].kind))].sort();
+    const shares = amounts.map((amount) => amount / sum(amounts));
+    found.push({ node, name, from, to, places, inputs, locations, shares, peers: `${inputs} ${kinds}` });
   }
   return found;
 }
 
-/** The rectangles that hold a small part of their run and differ the most from the rest of it at the same time. */
+/** The rectangles that differ the most from many more rows of their run and kind at the same time. */
 function oddOnesOut(rectangles) {
   const compared = rectangles.filter(({ inputs }) => inputs.length === 1).map((one) => {
-    const weight = (other) => (other === one || other.inputs.join() !== one.inputs.join() ? 0
+    const weight = (other) => (other === one || other.peers !== one.peers ? 0
       : other.locations * Math.max(Math.min(one.to, other.to) - Math.max(one.from, other.from), 0));
     const others = sum(rectangles, weight);
     const usual = sum(rectangles, (other) => weight(other) * other.shares[WORK]) / others;
@@ -94,7 +95,7 @@ function setUpRectangles() {
       + `${slices} slices, with ${percent(level.loss)} of the information lost`;
     findings.replaceChildren(...odd.map((one) => element("li", {},
       linkTo(placeOfRectangle(one), `${one.name}, ${period(one.from, one.to)}`),
-      `: works ${percent(one.shares[WORK])} of the time, and the rest of its run ${percent(one.usual)}`)));
+      `: works ${percent(one.shares[WORK])} of the time, and its peers ${percent(one.usual)}`)));
   });
   const under = (x, y) => rectangles.filter((one) => {
     const [left, top, width, high] = rectangleBounds(one, 1e6, height);
