@@ -3,7 +3,6 @@
 #include "analysis/sync/sync.hpp"
 #include "model/job_layout.hpp"
 #include "operators/cut/partners.hpp"
-#include "operators/edits/enclosed_calls.hpp"
 #include "operators/edits/links.hpp"
 
 namespace froom::operators::cutting {
@@ -84,19 +83,15 @@ public:
     }
 
     void run(std::span<const RegionEvent> run, const EventPlace& place) override {
-        if (is_past_edge(run.back().time, place.position + run.size() - 1)) {
-            return Observer::run(run, place); // NOLINT(bugprone-parent-virtual-call)
-        }
-        for (std::size_t done = 0; done < run.size() && at_.phase != Phase::after;) {
-            const EventPlace here = place.at(place.position + done);
-            const std::size_t taken = add_past_enclosed_calls(stack, run.subspan(done), here, *this, [](auto...) {});
-            if (taken == 0) {
-                stack.add(run.subspan(done, 1), here, *this);
-            }
-            done += std::max<std::size_t>(taken, 1);
+        std::size_t done = 0;
+        if (!is_past_edge(run.back().time, place.position + run.size() - 1)) {
+            done = at_.phase == Phase::after ? run.size() : stack.add_while_nested(run, place, [](auto&&...) {});
         }
         if (at_.phase == Phase::inside) {
-            plan_.usage.sure.add(run);
+            plan_.usage.sure.add(run.first(done));
+        }
+        if (done != run.size()) {
+            Observer::run(run.subspan(done), place.at(place.position + done)); // NOLINT(bugprone-parent-virtual-call)
         }
         at_.position = place.position + run.size() - 1;
     }

@@ -1,6 +1,6 @@
 #include "operators/filter/judge.hpp"
 
-#include "operators/edits/enclosed_calls.hpp"
+#include "operators/filter/enclosed_calls.hpp"
 
 #include <set>
 

@@ -2,7 +2,7 @@
 
 #include "model/call_stack.hpp"
 
-namespace froom::operators {
+namespace froom::operators::filtering {
 
 /// The most events that `add_past_enclosed_calls` takes at once.
 inline constexpr std::size_t longest_enclosing_run = 256;
@@ -36,4 +36,4 @@ std::size_t add_past_enclosed_calls(CallStack& stack, std::span<const RegionEven
     return at;
 }
 
-} // namespace froom::operators
+} // namespace froom::operators::filtering
