@@ -37,11 +37,16 @@ class Threads(unittest.TestCase):
         run("merge", self.runs, "--reader", "libotf2", "--no-sync", "-o", out / "library")
         run("merge", "--metrics", self.work / "a.csv", "--metrics", self.work / "b.csv", "--no-sync",
             "-o", out / "series")
-        run("export", out / "merged", "-o", out / "data.h5")
+        run("merge", self.runs, "--repair-clocks", "--keep-ranks", "1-6", "--min-duration", "1us", "--anonymize",
+            "--no-sync", "-o", out / "operated")
+        files = ["data.h5", "data.json.gz", "data.pftrace"]
+        for name in files:
+            run("export", out / "merged", "-o", out / name)
         run("report", out / "merged", "-o", out / "page.html")
-        return {"verify": run("verify", out / "merged"), "info": run("info", self.runs),
-                "data": (out / "data.h5").read_bytes(), "page": (out / "page.html").read_bytes(),
-                **{name: files_of(out / name) for name in ("merged", "library", "series")}}
+        return {"info": run("info", self.runs), "compare": run("compare", self.runs / "run0", self.runs / "run1"),
+                **{command: run(command, out / "merged") for command in ("verify", "analyze", "loops")},
+                **{name: (out / name).read_bytes() for name in [*files, "page.html"]},
+                **{name: files_of(out / name) for name in ("merged", "library", "series", "operated")}}
 
     def test_the_bytes_are_the_same(self):
         alone = self.results(1)

@@ -20,7 +20,11 @@ with tempfile.TemporaryDirectory() as name:
         froom("report", archive, "-o", out / "report.html")
         froom("export", archive, "-o", out / "events.h5")
         froom("merge", archive, "--keep-ranks", "1", "--to", "90%", "-o", out / "part", "--no-sync")
-    assert "1 message." in froom("verify", SAMPLES[0].parent / "process-groups", "--strict").stdout
+    for sample in "process-groups", "probe", "matched-probe":
+        froom("merge", SAMPLES[0].parent / sample, "-o", scratch / sample, "--no-sync")
+        said = [froom("verify", archive, "--strict").stdout.split(" is sound: ")[1]
+                for archive in (SAMPLES[0].parent / sample, scratch / sample)]
+        assert said[0] == said[1] and "1 message." in said[0], said
 
     froom("export", SAMPLES[0].parent / "new-enums", "--tables", "regions", "-o", scratch / "regions.csv")
     with open(scratch / "regions.csv", newline="") as file:
