@@ -79,6 +79,11 @@ class Flink(unittest.TestCase):
             self.assertEqual(self.metrics, [{"read-bytes": 100 + number, "write-records": 5} for number in (0, 1)])
             self.assertIn("has not kept: 2 in", self.said)
 
+    def test_the_waiting_within_running_is_said(self):
+        self.archive.write_text(self.archive.read_text().replace('\\"NaN\\"', '10, \\"accumulated-idle-time\\": 30'))
+        self.calls(self.archive)
+        self.assertIn('75% of it was idle or back-pressured. The busiest vertex is "map", at 25%', self.said)
+
     def test_a_folder_of_archives_is_all_its_jobs(self):
         self.archive.with_name("1e" * 16).write_text(self.archive.read_text())
         self.assertEqual(len(self.calls(self.archive.parent)["n2"]), 8)

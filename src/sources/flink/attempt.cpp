@@ -71,6 +71,15 @@ void Attempt::adopt(const StateTimes& times, Nanoseconds ended) {
     }
 }
 
+std::pair<double, double> Attempt::load() const {
+    const auto [busy, idle, pressed] = std::tuple(metrics[4], metrics[5], metrics[6]);
+    if (!busy) {
+        return {};
+    }
+    return {static_cast<double>(*busy),
+            static_cast<double>(idle.value_or(0)) + static_cast<double>(pressed.value_or(0))};
+}
+
 void Attempt::write(logs::LogBuilder& log, logs::TrackId track, const std::string& vertex) const {
     const Nanoseconds first = start != 0 ? start : end;
     const Nanoseconds last = std::max(end != 0 ? end : log.last(), first);

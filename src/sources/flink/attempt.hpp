@@ -22,6 +22,9 @@ struct Attempt {
     /// Adds its slices, and its metrics at its end. Attributes given before belong to the attempt.
     void write(logs::LogBuilder& log, logs::TrackId track, const std::string& vertex) const;
 
+    /// In milliseconds, by Flink's own count: how long it was busy, and how long idle or back-pressured.
+    [[nodiscard]] std::pair<double, double> load() const;
+
     std::string status;
     /// Both are empty if it never got a slot.
     std::string host;

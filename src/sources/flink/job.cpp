@@ -1,5 +1,6 @@
 #include "sources/flink/job.hpp"
 
+#include "model/text.hpp"
 #include "sources/json/json_attributes.hpp"
 
 namespace froom::sources::flink {
@@ -192,10 +193,12 @@ void Job::add_attributes(const json::Object& object, std::initializer_list<std::
 logs::ProcessId Job::task_manager_of(const Attempt& attempt) {
     const auto [entry, is_new] = task_managers_.try_emplace(attempt.task_manager);
     if (is_new) {
-        entry->second = log_.tree.add(
-            logs::Process{attempt.task_manager.empty() ? "Unassigned" : "TaskManager " + attempt.task_manager,
-                          attempt.host.empty() ? Ref<SystemTreeNode>() : log_.catalog.host(attempt.host),
-                          {attempt.task_manager.empty() ? 2 : 1, attempt.host + " " + attempt.task_manager}});
+        const std::string& id = attempt.task_manager;
+        const bool is_uuid = id.size() == 36 && id[8] == '-' && id[13] == '-';
+        entry->second = log_.tree.add(logs::Process{
+            attempt.task_manager.empty() ? "Unassigned" : "TaskManager " + id.substr(0, is_uuid ? 8 : id.size()),
+            attempt.host.empty() ? Ref<SystemTreeNode>() : log_.catalog.host(attempt.host),
+            {attempt.task_manager.empty() ? 2 : 1, attempt.host + " " + attempt.task_manager}});
     }
     return entry->second;
 }
@@ -231,6 +234,33 @@ void Job::write_subtask(const Vertex& vertex, std::int64_t index, Subtask& subta
     }
 }
 
+/// Flink does not say when a running task waits, so the trace alone makes all vertices look equally busy.
+void Job::report_load() {
+    double all_busy = 0;
+    double all_waiting = 0;
+    std::pair<double, std::string_view> busiest;
+    for (const auto& [id, vertex] : vertices_) {
+        double busy = 0;
+        double waiting = 0;
+        for (const auto& [index, subtask] : vertex.subtasks) {
+            for (const auto& [number, attempt] : subtask.attempts) {
+                busy += attempt.load().first;
+                waiting += attempt.load().second;
+            }
+        }
+        all_busy += busy;
+        all_waiting += waiting;
+        busiest = std::max(busiest, {busy > 0 ? busy / (busy + waiting) : 0, vertex.name});
+    }
+    if (all_waiting > all_busy / 10) {
+        log_.note(Severity::notice,
+                  fmt::format("RUNNING counts as work, but Flink's metrics say that {:.0f}% of it was idle or "
+                              "back-pressured. The busiest vertex is {}, at {:.0f}%",
+                              100 * all_waiting / (all_busy + all_waiting), json_text(busiest.second),
+                              100 * busiest.first));
+    }
+}
+
 Trace Job::finish() {
     for (auto& [id, vertex] : vertices_) {
         vertex.name = vertex.name.empty() ? id : vertex.name;
@@ -238,6 +268,7 @@ Trace Job::finish() {
             write_subtask(vertex, index, subtask);
         }
     }
+    report_load();
     log_.count(Severity::notice, "entries with settings, accumulators or further statistics, skipped", skipped_);
     const Ref<String> name = log_.catalog.text(name_);
     Trace trace = log_.finish({"Flink"}, 0);

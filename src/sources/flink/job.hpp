@@ -37,6 +37,7 @@ private:
     void add_attributes(const json::Object& object, std::initializer_list<std::string_view> keys);
 
     void write_subtask(const Vertex& vertex, std::int64_t index, Subtask& subtask);
+    void report_load();
     logs::ProcessId task_manager_of(const Attempt& attempt);
 
     logs::LogBuilder& log_;
