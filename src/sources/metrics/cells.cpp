@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <limits>
 
 namespace froom::sources::metrics {
 namespace {
@@ -117,13 +118,25 @@ std::optional<Value> value_from(std::string_view text) {
 
 /// The usual number, such as 1234 or 12.34. Nothing for all others, and for 1.234, whose mark may group thousands.
 std::optional<Number> plain_number(std::string_view cell) {
-    std::uint64_t whole = 0;
-    const auto [end, error] = std::from_chars(cell.begin(), cell.end(), whole);
-    if (error == std::errc() && end == cell.end()) {
-        return Number{Value::of(whole)};
+    // With so few digits, both the digits and the power of ten are exact doubles, so their quotient is rounded rightly.
+    constexpr std::size_t longest_exact = 15;
+    std::uint64_t digits = 0;
+    std::size_t at = 0;
+    for (; at < cell.size() && is_digit(cell[at]); ++at) {
+        digits = digits * 10 + static_cast<unsigned>(cell[at] - '0');
     }
-    const bool fraction = error == std::errc() && *end == '.' && cell.end() - end != 4;
-    const auto value = fraction ? value_from<double>(cell) : std::nullopt;
+    if (at == cell.size() && at != 0 && at <= std::numeric_limits<std::uint64_t>::digits10) {
+        return Number{Value::of(digits)};
+    }
+    if (at == 0 || at == cell.size() || cell[at] != '.' || cell.size() - at == 4) {
+        return std::nullopt;
+    }
+    double scale = 1;
+    for (++at; at < cell.size() && at < longest_exact && is_digit(cell[at]); ++at, scale *= 10) {
+        digits = digits * 10 + static_cast<unsigned>(cell[at] - '0');
+    }
+    const auto value = at == cell.size() && at <= longest_exact ? Value::of(static_cast<double>(digits) / scale)
+                                                                : value_from<double>(cell);
     return value ? std::optional(Number{*value, {}, '.'}) : std::nullopt;
 }
 

@@ -6,7 +6,7 @@
 #include "sources/metrics/stamp.hpp"
 
 #include <cerrno>
-#include <numeric>
+#include <cstring>
 
 namespace froom::sources::metrics {
 namespace {
@@ -25,6 +25,18 @@ std::string_view without_padding(std::string_view cell) {
         }
     }
     return cell;
+}
+
+bool is_ascii(std::string_view text) {
+    std::uint64_t seen = 0;
+    for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+        std::memcpy(&word, text.data(), sizeof word);
+        seen |= word;
+    }
+    for (const char letter : text) {
+        seen |= static_cast<unsigned char>(letter);
+    }
+    return (seen & 0x8080808080808080U) == 0;
 }
 
 bool is_quoted(std::string_view cell) {
@@ -136,8 +148,7 @@ void CsvRows::refuse_encoding() const {
 }
 
 void CsvRows::decode(std::string_view block) {
-    const auto seen = std::accumulate(block.begin(), block.end(), char{0}, std::bit_or<char>());
-    if (static_cast<unsigned char>(seen) < 0x80 && undecoded_.empty() && request_.options.encoding.empty()) {
+    if (is_ascii(block) && undecoded_.empty() && request_.options.encoding.empty()) {
         text_ += block;
         return;
     }

@@ -5,6 +5,7 @@
 #include "model/text.hpp"
 #include "model/time_text.hpp"
 #include "sources/json/json_stream.hpp"
+#include "sources/log/log_builder.hpp"
 #include "sources/metrics/cells.hpp"
 #include "sources/metrics/readers.hpp"
 
@@ -124,7 +125,7 @@ private:
             cursor.read(pair.at(std::min<std::size_t>(count++, 2)));
         }
         const auto value = json::whole_number<double>(pair[1].text.substr(pair[1].text.starts_with('+') ? 1 : 0));
-        return value ? Point{parse_decimal(pair[0].text, 9).value_or(-1), *value} : Point();
+        return value ? Point{logs::parse_time(pair[0].text, 9).value_or(-1), *value} : Point();
     }
 
     void keep(const Point& point) {

@@ -79,16 +79,11 @@ std::uint32_t Recorder::quantity(const Quantity& quantity) {
 }
 
 std::optional<Recorder::Channel> Recorder::find_channel(std::uint32_t series, std::uint32_t quantity) {
-    const auto& channels = catalogue_.series[series].channels;
-    std::uint32_t& index = seen_[quantity].likely_index;
-    if (index >= channels.size() || channels[index] != quantity) {
-        const auto found = channel_ids_.find(std::uint64_t{series} << 32U | quantity);
-        if (found == channel_ids_.end()) {
-            return std::nullopt;
-        }
-        index = found->second;
+    const auto found = channel_ids_.find(std::uint64_t{series} << 32U | quantity);
+    if (found == channel_ids_.end()) {
+        return std::nullopt;
     }
-    return Channel{series, index};
+    return Channel{series, seen_[quantity].likely_index = found->second};
 }
 
 Recorder::Channel Recorder::add_channel(std::uint32_t series, std::uint32_t quantity) {

@@ -125,6 +125,11 @@ public:
     std::uint32_t series(const Subject& subject);
     std::uint32_t quantity(const Quantity& quantity);
     Channel channel(std::uint32_t series, std::uint32_t quantity) {
+        const auto& channels = catalogue_.series[series].channels;
+        if (const std::uint32_t index = seen_[quantity].likely_index;
+            index < channels.size() && channels[index] == quantity) {
+            return {series, index};
+        }
         const auto known = find_channel(series, quantity);
         return known ? *known : add_channel(series, quantity);
     }

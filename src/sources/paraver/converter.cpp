@@ -18,7 +18,12 @@ bool tells_of_collective(const Type& type) {
 } // namespace
 
 Converter::Converter(logs::LogBuilder& log, const Header& header, Labels& labels, const std::string& label)
-    : log_(log), header_(header), labels_(labels), resources_(log, header, labels, label) {}
+    : log_(log), header_(header), labels_(labels), resources_(log, header, labels, label) {
+    constexpr Wide hour = Wide{3600} * nanoseconds_per_second;
+    constexpr Wide limit = Wide{1} << 61U;
+    const Wide stated = header.duration == 0 ? limit : 2 * Wide{header.duration} * header.unit + hour;
+    latest_allowed_ = static_cast<std::uint64_t>(std::min(stated, limit) / header.unit);
+}
 
 void Converter::add(std::string_view line) {
     line = trimmed(line);
@@ -69,14 +74,11 @@ void Converter::split(std::string_view text) {
 }
 
 Nanoseconds Converter::time_at(std::size_t field) {
-    constexpr Wide hour = Wide{3600} * nanoseconds_per_second;
-    constexpr Wide limit = Wide{1} << 61U;
-    const Wide time = Wide{fields_[field]} * header_.unit;
-    if (time > limit || (header_.duration != 0 && time > 2 * Wide{header_.duration} * header_.unit + hour)) {
+    if (fields_[field] > latest_allowed_) {
         throw BadLine{"its time is far outside the duration that the header states"};
     }
     latest_ = std::max(latest_, fields_[field]);
-    return static_cast<Nanoseconds>(time);
+    return static_cast<Nanoseconds>(fields_[field]) * header_.unit;
 }
 
 void Converter::add_state() {

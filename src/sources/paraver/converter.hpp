@@ -48,6 +48,7 @@ private:
     Ref<Metric> last_metric_;
     std::optional<Nanoseconds> epoch_;
     std::uint64_t latest_ = 0;
+    std::uint64_t latest_allowed_ = 0;
     std::uint64_t events_ = 0;
     std::uint64_t messages_ = 0;
     std::uint64_t plain_collectives_ = 0;

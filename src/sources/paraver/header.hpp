@@ -12,7 +12,7 @@ inline constexpr std::string_view header_start = "#Paraver";
 
 /// The first line of a .prv file.
 struct Header {
-    static constexpr std::uint64_t most_threads = 1U << 24U;
+    static constexpr std::uint64_t most_threads = 1U << 22U;
 
     struct Task {
         /// Among the threads of all applications.

@@ -36,7 +36,10 @@ Thread& Resources::thread(const std::uint64_t* object) {
         throw BadLine{"it names a thread that the header does not have"};
     }
     const std::uint64_t position = header_.applications[application][task].first_thread + number;
-    Thread*& known = known_[static_cast<std::uint32_t>(position)];
+    if (position >= known_.size()) {
+        known_.resize(position + 1);
+    }
+    Thread*& known = known_[position];
     if (known == nullptr) {
         logs::Track track{processes_[applications_[application].first_task + task],
                           position < labels_.threads.size()

@@ -72,7 +72,8 @@ private:
     const Labels& labels_;
     std::vector<Application> applications_;
     std::vector<logs::ProcessId> processes_;
-    std::unordered_map<std::uint32_t, Thread*> known_;
+    /// By position in the header.
+    std::vector<Thread*> known_;
     Ref<Comm> across_;
 };
 
