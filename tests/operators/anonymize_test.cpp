@@ -66,7 +66,7 @@ TEST(Anonymize, KeepsWhatAnAnalystNeeds) {
     const Operated shared = operate(full_of_secrets(), {Anonymize{}});
     const Lines lines = shared.lines(0);
     EXPECT_EQ(Lines(lines.begin() + 1, lines.end()),
-              (Lines{"1 Enter function-1 [note=string-5]", "2 ParameterString parameter-1 string-6", "3 Enter MPI_Send",
+              (Lines{"1 Enter function-1 [note=string-6]", "2 ParameterString parameter-1 string-7", "3 Enter MPI_Send",
                      "4 Leave MPI_Send", "5 Enter !$omp parallel @place-1", "6 Leave !$omp parallel @place-1",
                      "7 Leave function-1"}));
     EXPECT_EQ(shared.names(shared.definitions.nodes), (Lines{"host-1", "host-2", "host-3"}));
