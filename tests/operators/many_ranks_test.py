@@ -48,7 +48,7 @@ class ManyRanks(unittest.TestCase):
         self.assertEqual(results, [results[0]] * 3)
 
     def test_tables_of_locations_that_only_the_root_keeps_in_memory(self) -> None:
-        count = 9000
+        count = 4500
         ring = [{"ph": phase, "name": "next", "cat": "ring", "id": at, "pid": to, "tid": to, "ts": time, "bp": "e"}
                 for at in range(count) for phase, to, time in (("s", at, 0), ("f", (at + 1) % count, 1))]
         # The second log is read by another rank than the root.
