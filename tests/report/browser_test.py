@@ -61,10 +61,11 @@ class Page(InBrowser):
         self.find("#trade-off").send_keys(Keys.HOME)
         self.assertRegex(self.hover("#phases .plot", 0.002, 0.5), "^Phase 1: 0 s to 1\\d+ s\n70% solve\n30% other comm")
         self.point("#inputs .plot", 0.5, 150.5 / 200).click().perform()
-        self.assertRegex(self.label("#timeline canvas"), "^run15[01]: ")
+        self.assertRegex(self.hover("#timeline .plot", 0.5, 0.5), "^solve\nrun15[01]: ")
         self.assertAlmostEqual(self.share_painted("#timeline .plot", 0.5, is_cool), 0.7, delta=0.01)
         self.assertAlmostEqual(self.share_painted("#timeline .plot", 0.5, is_warm), 0.3, delta=0.01)
-        self.assertRegex(self.hover("#inputs .plot", 0.5, 0.001), "^run000\nstarts 2023-11-14 22:13:20 UTC\n")
+        self.find("#inputs .plot").send_keys(Keys.HOME)
+        self.assertRegex(self.find("#tooltip").text, "^run000\nstarts 2023-11-14 22:13:20 UTC\n")
 
     def test_names_the_gpu_that_draws_more_and_shows_gaps_and_lone_samples(self):
         def watts(gpu, second):
