@@ -18,10 +18,10 @@ using enum EventType;
 using testing::ElementsAre;
 using Lines = std::vector<std::string>;
 
-analysis::Diagnosis diagnose(const Sample& sample) {
+analysis::Diagnosis diagnose(const Sample& sample, analysis::Detail detail = analysis::Detail::regions) {
     parallel::World world;
     Findings findings;
-    return analysis::diagnose({world, findings}, sample.trace(3));
+    return analysis::diagnose({world, findings}, sample.trace(3), detail);
 }
 
 std::string line_of(const analysis::Diagnosis& diagnosis, const analysis::Site& site, double time) {
@@ -123,6 +123,22 @@ TEST(Diagnosis, BlamesALateStartOnTheTimeOutsideRegions) {
     call(run, 1, "MPI_Send", {150, 151}, {{MpiSend, 150, {0, 0, 0, 8}}});
     const auto diagnosis = diagnose(run);
     EXPECT_THAT(lines_of(diagnosis, diagnosis.blame), ElementsAre("1 (outside all regions) 90", "1 setup 10"));
+}
+
+TEST(Diagnosis, BlamesTheCallPathThatHasTheExcessOfARegion) {
+    Sample run = with_ranks(2);
+    for (std::size_t rank = 0; rank < 2; ++rank) {
+        const Ticks done = rank == 0 ? 30 : 80;
+        call(run, rank, "even", {0, 20}, {{Enter, 0, {run.region("f").id}}, {Leave, 20, {run.region("f").id}}});
+        call(run, rank, "uneven", {20, done}, {{Enter, 20, {run.region("f").id}}, {Leave, done, {run.region("f").id}}});
+        call(run, rank, "MPI_Barrier", {done, 81},
+             {{MpiCollectiveBegin, done, {}}, {MpiCollectiveEnd, 81, {0, 0, undefined32}}});
+    }
+    const auto diagnosis = diagnose(run, analysis::Detail::call_paths);
+    ASSERT_THAT(lines_of(diagnosis, diagnosis.blame), ElementsAre("1 f 50"));
+    const auto& paths = diagnosis.callpaths;
+    EXPECT_EQ(diagnosis.name_of(paths[paths[diagnosis.blame[0].site.path].parent].region), "uneven");
+    EXPECT_EQ(diagnose(run).callpaths.size(), 5U);
 }
 
 TEST(Diagnosis, TakesTheTasksInABarrierForWork) {

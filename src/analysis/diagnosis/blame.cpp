@@ -16,6 +16,7 @@ public:
         : setting_(setting), reading_(reading), excesses_(excesses), links_(links) {
         own_.reserve(reading.slots());
         others_.reserve(reading.peer_slots());
+        others_by_region_.reserve(2 * setting.region_count() + 2);
     }
 
     void run() {
@@ -50,7 +51,8 @@ private:
         if (wait.cause != wait.waiter) {
             reading_.log.sum(Ref<Location>(wait.waiter), {wait.since, wait.start}, own_);
             own_.drain([&](Tally::Entry entry) {
-                batch.entries.push_back({entry.time, reading_.peer_slot(entry.slot)});
+                batch.entries.push_back(
+                    {entry.time, reading_.peer_slot(entry.slot) << 32U | reading_.region_slot(entry.slot)});
             });
         }
         batch.waits.push_back(wait);
@@ -74,7 +76,8 @@ private:
 
     void compare(Link& link, std::span<const Tally::Entry> waiters) {
         for (const Tally::Entry entry : waiters) {
-            others_.add(entry.slot, entry.time);
+            others_.add(entry.slot >> 32U, entry.time);
+            others_by_region_.add(entry.slot & undefined32, entry.time);
         }
         const auto [from, waited, absent] =
             reading_.log.sum(Ref<Location>(link.wait.cause), {link.wait.since, link.wait.end}, own_);
@@ -83,13 +86,21 @@ private:
         if (absent != 0) { // it started late, which is time outside all regions
             own_.add(0, absent);
         }
+        // The regions decide how much is in excess, and the paths where it lies.
         own_.drain([&](Tally::Entry entry) {
-            if (const Ticks excess = entry.time - others_.take(reading_.peer_slot(entry.slot), entry.time)) {
-                excesses_.push_back({excess, entry.slot});
+            const Ticks same = others_.take(reading_.peer_slot(entry.slot), entry.time);
+            others_by_region_.take(reading_.region_slot(entry.slot), same);
+            beyond_.push_back({entry.time - same, entry.slot});
+        });
+        for (const auto [time, slot] : beyond_) {
+            if (const Ticks excess = time - others_by_region_.take(reading_.region_slot(slot), time)) {
+                excesses_.push_back({excess, slot});
                 link.excess += excess;
             }
-        });
+        }
+        beyond_.clear();
         others_.drain([](Tally::Entry /*left over*/) {});
+        others_by_region_.drain([](Tally::Entry /*left over*/) {});
     }
 
     const Setting& setting_;
@@ -98,6 +109,8 @@ private:
     parallel::Shuffle<Link>& links_;
     Tally own_;
     Tally others_;
+    Tally others_by_region_;
+    std::vector<Tally::Entry> beyond_;
 };
 
 /// The blame that each tick of a location's waiting gets from later waits, as the sweep goes back in time.

@@ -175,7 +175,8 @@ void join_untraced(std::vector<Share>& blame) {
 }
 
 /// Nothing if the clocks disagree, unless that is to be borne.
-std::optional<Diagnosis> diagnose_as_it_is(const Context& context, const Trace& trace, bool bears_violations) {
+std::optional<Diagnosis> diagnose_as_it_is(const Context& context, const Trace& trace, Detail detail,
+                                           bool bears_violations) {
     parallel::World& world = context.world;
     Diagnosis diagnosis = world.is_root() ? blank_diagnosis(trace) : Diagnosis();
     Survey survey(world, trace);
@@ -195,7 +196,7 @@ std::optional<Diagnosis> diagnose_as_it_is(const Context& context, const Trace& 
     add_starts(setting, pairing.cues, pairing.own);
     pairing.cues.deliver();
 
-    SecondReading reading(survey, setting, pairing.cues);
+    SecondReading reading(survey, setting, pairing.cues, detail);
     ResourceReading resources(survey, diagnosis);
     context.findings.merge(survey.read(resources.beside(reading)));
     context.findings.merge(reading.findings);
@@ -236,13 +237,13 @@ Span Diagnosis::span() const {
     return all;
 }
 
-Diagnosis diagnose(const Context& context, const Trace& trace) {
-    if (auto diagnosis = diagnosing::diagnose_as_it_is(context, trace, false)) {
+Diagnosis diagnose(const Context& context, const Trace& trace, Detail detail) {
+    if (auto diagnosis = diagnosing::diagnose_as_it_is(context, trace, detail, false)) {
         return std::move(*diagnosis);
     }
     Trace repaired = trace;
     const ClockRepair repair = repair_clocks(context.world, repaired);
-    Diagnosis diagnosis = *diagnosing::diagnose_as_it_is(context, repaired, true);
+    Diagnosis diagnosis = *diagnosing::diagnose_as_it_is(context, repaired, detail, true);
     diagnosis.repair = repair;
     if (repair.changed() && context.world.is_root()) {
         diagnosis.caveats.insert(diagnosis.caveats.begin(), repair.describe() + ".");

@@ -2,17 +2,17 @@
 
 namespace froom::analysis::diagnosing {
 
-SecondReading::SecondReading(const Survey& survey, const Setting& setting, const Cues& cues)
-    : StackObserver(survey), trace_(survey.trace), setting_(setting), all_cues_(cues) {
+SecondReading::SecondReading(const Survey& survey, const Setting& setting, const Cues& cues, Detail detail)
+    : StackObserver(survey), trace_(survey.trace), setting_(setting), all_cues_(cues),
+      parent_mask_(detail == Detail::call_paths ? undefined32 : 0) {
     log.reserve(slots());
 }
 
 void SecondReading::add_path(std::uint64_t parent, Ref<Region> region) {
     const RegionFacts facts = setting_[region];
     const bool labels = facts.kind.activity == Activity::annotation;
-    homes_.push_back(labels ? homes_[parent] : static_cast<std::uint32_t>(homes_.size()));
-    peers_.push_back(labels ? peers_[parent]
-                            : peer_paths_.child(facts.call == Call::parallel ? 0 : peers_[parent], region));
+    const std::uint32_t caller = facts_[parent].peer;
+    facts_.push_back({labels ? caller : peer_paths_.child(facts.call == Call::parallel ? 0 : caller, region), labels});
     log.reserve(slots());
 }
 

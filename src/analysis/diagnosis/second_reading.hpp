@@ -30,18 +30,23 @@ struct Wait {
 /// A slot is twice a path, and one more for waiting of unknown cause in it.
 class SecondReading final : public StackObserver<SecondReading> {
 public:
-    SecondReading(const Survey& survey, const Setting& setting, const Cues& cues);
+    SecondReading(const Survey& survey, const Setting& setting, const Cues& cues, Detail detail);
 
     void begin(const Stream& stream) override;
     void end(const EventPlace& place) override;
 
+    /// The mark has the call's path in its lower half, and in the upper the path that gets its time.
     void opened(OpenCall& call) {
-        call.mark = paths_.child(stack.caller().mark, call.region);
-        if (call.mark == homes_.size()) [[unlikely]] {
-            add_path(stack.caller().mark, call.region);
+        const std::uint64_t caller = stack.caller().mark;
+        const std::uint64_t path = paths_.child(caller & parent_mask_, call.region);
+        if (path == facts_.size()) [[unlikely]] {
+            add_path(caller & parent_mask_, call.region);
         }
+        call.mark = (facts_[path].labels ? caller >> 32U : path) << 32U | path;
     }
-    void ran(const OpenCall& call, Ticks from, Ticks to) { spend(homes_[call.mark], from, to); }
+    void ran(const OpenCall& call, Ticks from, Ticks to) {
+        spend(static_cast<std::uint32_t>(call.mark >> 32U), from, to);
+    }
     void outside(Ticks from, Ticks to) { spend(0, from, to); }
     void closed(const OpenCall& /*call*/, Ticks /*end*/, Ending ending) { flaws_.closed(ending); }
     void stray(Ref<Region> /*region*/, Ticks /*time*/) { flaws_.stray(); }
@@ -53,11 +58,15 @@ public:
     [[nodiscard]] Site site(Ref<Location> location, std::uint64_t slot) const {
         return {location, path_ids_[slot / 2], paths_[slot / 2].region};
     }
-    [[nodiscard]] std::size_t slots() const { return 2 * homes_.size(); }
+    [[nodiscard]] std::size_t slots() const { return 2 * facts_.size(); }
     /// The same on every rank for slots whose times are compared. A worker's paths begin at its parallel region, and
     /// each step of a profiler has paths of its own, so neither tells two apart.
     [[nodiscard]] std::uint64_t peer_slot(std::uint64_t slot) const {
-        return std::uint64_t{peer_ids_[peers_[slot / 2]]} * 2 + slot % 2;
+        return std::uint64_t{peer_ids_[facts_[slot / 2].peer]} * 2 + slot % 2;
+    }
+    /// The same for all paths that end in one region.
+    [[nodiscard]] std::uint64_t region_slot(std::uint64_t slot) const {
+        return std::min<std::uint64_t>(paths_[slot / 2].region.id, setting_.region_count()) * 2 + slot % 2;
     }
     [[nodiscard]] std::size_t peer_slots() const { return peer_slots_; }
 
@@ -69,6 +78,12 @@ public:
     Findings findings;
 
 private:
+    struct PathFacts {
+        /// In `peer_paths_`.
+        std::uint32_t peer = 0;
+        /// It is an annotation, whose time is its caller's.
+        bool labels = false;
+    };
     struct OpenWait {
         Cue cue;
         Ticks since = 0;
@@ -96,9 +111,8 @@ private:
     const Cues& all_cues_;
     CallPaths paths_;
     CallPaths peer_paths_;
-    /// By path: the one that gets its time, since an annotation's is its caller's, and the one in `peer_paths_`.
-    std::vector<std::uint32_t> homes_{0};
-    std::vector<std::uint32_t> peers_{0};
+    std::uint64_t parent_mask_;
+    std::vector<PathFacts> facts_{1};
     std::vector<std::uint32_t> path_ids_;
     std::vector<std::uint32_t> peer_ids_;
     std::size_t peer_slots_ = 0;

@@ -49,7 +49,8 @@ std::vector<Row> share_rows(const std::vector<analysis::Share>& shares) {
 void make_diagnosis(Collection& collection) {
     // The collection's own reading reports what is odd about the events.
     Findings repeated;
-    analysis::Diagnosis diagnosis = analysis::diagnose({collection.context.world, repeated}, collection.trace);
+    analysis::Diagnosis diagnosis =
+        analysis::diagnose({collection.context.world, repeated}, collection.trace, analysis::Detail::call_paths);
     for (const std::string& caveat : diagnosis.caveats) {
         collection.context.findings.note(Severity::notice, "", caveat.substr(0, caveat.size() - 1));
     }
