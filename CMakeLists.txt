@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(
     froom-mpi
-    VERSION 1.0.0
+    VERSION 1.1.0
     DESCRIPTION "Merges OTF2 archives and other performance logs in parallel"
     LANGUAGES C CXX)
 
