@@ -19,14 +19,14 @@ def scope(unit, *series, timestep=60):
 
 JOB = {
     "power": {"node": scope({"base": "W"}, {"id": "0", "data": [100, None, 300.5]}),
-              "socket": scope({"base": "W"}, {"id": 1, "data": [50]})},
+              "socket": scope({"base": "W"}, {"id": 1, "data": [50]}, {"id": 1, "data": [60]})},
     "clock": {"core": scope({"base": "Hz", "prefix": "M"}, {"id": "7", "data": [800, 900]}, timestep=30)},
     "filesystems": [{"name": "home", "type": "nfs", "open": {"node": scope("1/s", {"data": [4]})}}],
 }
 JOB_VALUES = [("n1", "core 7", "clock", "MHz", 0, 800), ("n1", "core 7", "clock", "MHz", 30, 900),
               ("n1", "home", "open", "1/s", 0, 4),
               ("n1", "metrics", "power", "W", 0, 100), ("n1", "metrics", "power", "W", 120, 300.5),
-              ("n1", "socket 1", "power", "W", 0, 50)]
+              ("n1", "socket 1", "power", "W", 0, 50), ("n1", "socket 1 (2)", "power", "W", 0, 60)]
 
 
 def series(name, values, **labels):

@@ -165,7 +165,7 @@ private:
         if (scope.name != "node") {
             part += (part.empty() ? "" : ", ") + scope.name + (line.id.empty() ? "" : " ") + line.id;
         }
-        const auto channel = recorder_.channel(recorder_.series({line.host, part}), recorder_.quantity(scope.quantity));
+        const auto channel = recorder_.new_channel({line.host, part}, scope.quantity);
         auto time = static_cast<Ticks>(start_);
         for (std::uint64_t at = line.begin; at < line.end; ++at, time += static_cast<Ticks>(scope.step)) {
             if (const double value = values_.get(at); std::isnan(value)) {

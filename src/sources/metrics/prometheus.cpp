@@ -184,12 +184,7 @@ private:
             list.append(list.empty() ? "" : ", ").append(key).append(divides ? "=" : " ").append(value);
         }
         quantity.name += kinds.empty() ? "" : "{" + kinds + "}";
-        const std::uint32_t measured = recorder_.quantity(quantity);
-        const std::uint32_t series = recorder_.series(subject);
-        if (const std::size_t use = ++uses_[{series, measured}]; use > 1) {
-            subject.part = trimmed(fmt::format("{} {} ({})", subject.part, collector, use));
-        }
-        return recorder_.channel(recorder_.series(subject), measured);
+        return recorder_.new_channel(subject, quantity, collector);
     }
 
     /// The median of the first distances between the values.
@@ -238,7 +233,6 @@ private:
     std::uint64_t waiting_ = 0;
     std::map<PrometheusLabels, Recorder::Channel> channels_;
     /// By series and quantity, how many sets of labels have led there.
-    std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> uses_;
     std::uint64_t gaps_ = 0;
     std::uint64_t private_labels_ = 0;
     std::uint64_t skipped_ = 0;

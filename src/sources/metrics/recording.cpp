@@ -68,6 +68,14 @@ std::uint32_t Recorder::series(const Subject& subject) {
     return id;
 }
 
+Recorder::Channel Recorder::new_channel(Subject subject, const Quantity& measured, std::string_view hint) {
+    const std::uint32_t id = quantity(measured);
+    if (const std::size_t use = ++uses_[{series(subject), id}]; use > 1) {
+        subject.part = trimmed(fmt::format("{}{}{} ({})", subject.part, hint.empty() ? "" : " ", hint, use));
+    }
+    return channel(series(subject), id);
+}
+
 std::uint32_t Recorder::quantity(const Quantity& quantity) {
     const auto fresh = static_cast<std::uint32_t>(catalogue_.quantities.size());
     const std::uint32_t id = quantity_ids_.find_or_add(digest_of(quantity), fresh);

@@ -9,6 +9,7 @@
 #include "sources/source.hpp"
 #include "sources/stray_times.hpp"
 
+#include <map>
 #include <unordered_map>
 
 namespace froom::sources::metrics {
@@ -134,6 +135,8 @@ public:
         return known ? *known : add_channel(series, quantity);
     }
     [[nodiscard]] std::optional<Channel> find_channel(std::uint32_t series, std::uint32_t quantity);
+    /// For formats that list each series once. One whose names repeat goes to a further part, with `hint` and a number.
+    Channel new_channel(Subject subject, const Quantity& measured, std::string_view hint = {});
 
     /// `value` has its quantity's type, or is a UINT64 for a DOUBLE. Such a quantity becomes UINT64 if all its
     /// values are, and a double would round one.
@@ -179,6 +182,7 @@ private:
     DigestIndex series_ids_;
     DigestIndex quantity_ids_;
     std::unordered_map<std::uint64_t, std::uint32_t> channel_ids_;
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> uses_; // by series and quantity
     io::ExternalSort<Entry> entries_;
     std::uint64_t added_ = 0;
     /// The values of a row count as one time.
