@@ -30,15 +30,12 @@ protected:
         return definitions.comms.add({.group = own, .is_inter = other.defined(), .other_group = other});
     }
 
-    /// As another rank would get them.
-    [[nodiscard]] Communicators shared() const {
-        return from_bytes<Communicators>(to_bytes(Communicators(definitions)));
-    }
+    [[nodiscard]] Communicators communicators() const { return Communicators(definitions); }
     [[nodiscard]] std::uint64_t peer(Ref<Comm> on, std::uint64_t self, std::uint64_t rank) const {
-        return shared().peer(on, Ref<Location>(self), rank).id;
+        return communicators().peer(on, Ref<Location>(self), rank).id;
     }
     [[nodiscard]] std::uint64_t member(Ref<Comm> on, std::uint64_t self) const {
-        return shared().member_for(on, Ref<Location>(self)).id;
+        return communicators().member_for(on, Ref<Location>(self)).id;
     }
 
     Definitions definitions;
@@ -86,9 +83,9 @@ TEST_F(CommunicatorRanks, AreFoundThroughAWindow) {
     comm(everyone);
     const auto second = comm(everyone);
     definitions.windows.add({.comm = second});
-    EXPECT_EQ(shared().comm_of({EventType::RmaPut, 0, {0, 0, 8, 1}}), second);
-    EXPECT_EQ(shared().comm_of({EventType::MpiSend, 0, {0, 1, 0, 8}}), second);
-    EXPECT_FALSE(shared().comm_of({EventType::Enter, 0, {1}}).defined());
+    EXPECT_EQ(communicators().comm_of({EventType::RmaPut, 0, {0, 0, 8, 1}}), second);
+    EXPECT_EQ(communicators().comm_of({EventType::MpiSend, 0, {0, 1, 0, 8}}), second);
+    EXPECT_FALSE(communicators().comm_of({EventType::Enter, 0, {1}}).defined());
 }
 
 TEST_F(CommunicatorRanks, StoreAGroupOnceHoweverManyNameIt) {

@@ -40,7 +40,10 @@ class RealRuns(InBrowser):
         self.assertIn("--repair-clocks", self.find("#cause").text)
         self.find("#mark-path").click()
         self.find("#verdict button").click()
-        self.assertRegex(self.hover("#timeline .plot", 0.5, 2.5 / 6), "(?s)\nwork, .*\non the critical path$")
+        # The stretch that the link leads to is the middle third.
+        cells = [self.hover("#timeline .plot", at / 100, 2.5 / 6) for at in range(35, 66, 3)]
+        at_work = [cell for cell in cells if re.search("(?s)\nwork, .*\non the critical path$", cell)]
+        self.assertGreaterEqual(len(at_work), 9, cells)
 
     def test_the_iterations_of_the_main_loop_are_shown(self):
         self.look_at(DATA / "runs/stencil-before")

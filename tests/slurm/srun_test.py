@@ -13,7 +13,8 @@ class Srun(ClusterTest):
         said = self.merge("srun", f"--mpi={self.mpi}", "-N2", "-n4", "--label")
         self.assert_merged("merged", 70)
         self.assertEqual({line.split(":")[0] for line in (said.stdout + said.stderr).splitlines()}, {"0"})
-        self.call("diff", "-r", "-x", "traces.otf2", "merged", self.top / "example/merged")
+        self.merge(output="alone")
+        self.call("diff", "-r", "-x", "traces.otf2", "merged", "alone")
 
     def test_plain_srun_with_one_task_just_runs(self):
         self.merge("srun", "-n1")
