@@ -133,7 +133,8 @@ Trace Communication::finish(const logs::Format& format, std::optional<Nanosecond
         store_->calls.push_back(region.paradigm != OTF2_PARADIGM_MPI ? other : (posts ? posting : mpi));
     }
     std::map<logs::TrackId, std::pair<std::uint64_t, std::uint64_t>> ranges;
-    Span span;
+    Clock& clock = trace.definitions.clock;
+    Span span{clock.offset, clock.offset + clock.length};
     for (auto end = ends_.next(); end;) {
         const logs::TrackId track = end->track;
         const std::uint64_t first = store_->ends.size();
@@ -147,7 +148,7 @@ Trace Communication::finish(const logs::Format& format, std::optional<Nanosecond
         }
         ranges[track] = {first, store_->ends.size()};
     }
-    trace.definitions.clock = trace.definitions.clock.covering(span);
+    clock = clock.covering(span);
     for (const logs::TrackId track : log_.tree.used_tracks()) {
         const std::pair<std::uint64_t, std::uint64_t> range = ranges[track];
         if (range.first != range.second || log_.tree[track].lanes[0]->has_other_events()) {
