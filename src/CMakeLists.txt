@@ -16,3 +16,6 @@ set_target_properties(froom PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 # The same code with its insides open, for the tests and the benchmark.
 add_library(froom_internal STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(froom_internal PUBLIC ${layers})
+# Its headers and the libraries that it needs, without its objects.
+add_library(froom_needs INTERFACE)
+target_link_libraries(froom_needs INTERFACE ${layers})

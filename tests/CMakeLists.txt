@@ -27,11 +27,11 @@ endfunction()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(froom_test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
 target_include_directories(froom_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(froom_test_support PUBLIC froom_internal GTest::gmock GTest::gtest_main)
+target_link_libraries(froom_test_support PUBLIC froom_needs GTest::gmock GTest::gtest_main)
 target_compile_options(froom_test_support PRIVATE ${test_flags})
 target_compile_definitions(froom_test_support PRIVATE FROOM_PROGRAM="$<TARGET_FILE:froom-mpi>"
                                                       FROOM_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-add_dependencies(froom_test_support froom-mpi)
+add_dependencies(froom_test_support froom-mpi froom_internal)
 
 file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} LIST_DIRECTORIES true CONFIGURE_DEPENDS *)
 foreach(folder IN LISTS folders)
