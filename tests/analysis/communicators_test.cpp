@@ -1,5 +1,7 @@
 #include "analysis/communicators.hpp"
 
+#include "parallel/threads.hpp"
+
 #include <gmock/gmock.h>
 
 namespace froom::analysis::communicators_test {
@@ -93,7 +95,10 @@ TEST_F(CommunicatorRanks, StoreAGroupOnceHoweverManyNameIt) {
     for (int count = 0; count < 1000; ++count) {
         comm(large);
     }
-    EXPECT_LT(to_bytes(Communicators(definitions)).size(), 50'000);
+    parallel::run_on_threads(2, [&](parallel::World& world) {
+        Communicators::share(world, {.definitions = world.is_root() ? definitions : Definitions()});
+        EXPECT_THAT(world.bytes_exchanged(), testing::AllOf(testing::Gt(8'000U), testing::Lt(50'000U)));
+    });
 }
 
 } // namespace froom::analysis::communicators_test

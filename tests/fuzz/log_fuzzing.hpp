@@ -14,15 +14,17 @@ inline void demand(bool condition) {
     }
 }
 
-/// Times never step back, calls nest, and every reference leads to a definition.
-inline void demand_sound(const Stream& stream, const Definitions& definitions) {
+/// Times never step back, calls nest, and every reference leads to a definition or to one of the `shared_comms` of a
+/// run.
+inline void demand_sound(const Stream& stream, const Definitions& definitions, std::size_t shared_comms = 0) {
     Pass pass;
     Ticks now = definitions.clock.offset;
     std::vector<Ref<Region>> open;
     for_each_event(*stream.events, pass, [&](Event& event) {
         demand(event.time >= std::exchange(now, event.time));
         map_event_refs(event, [&](Kind kind, std::uint64_t id) {
-            demand(id < definitions.count(kind));
+            demand(id < definitions.count(kind) ||
+                   (kind == Comm::kind && id - sources::RunPart::first_comm < shared_comms));
             return id;
         });
         if (event.type == EventType::Enter) {
@@ -56,6 +58,8 @@ int fuzz_log(const Read& read, std::string_view bytes) {
     const FuzzFile file(bytes);
     sources::Request request{file.path, "log"};
     request.salvage = true;
+    std::optional<sources::RunPart> part;
+    request.part = &part;
     Pass pass;
     Trace trace;
     try {
@@ -64,7 +68,7 @@ int fuzz_log(const Read& read, std::string_view bytes) {
         return 0;
     }
     for (const Stream& stream : trace.streams) {
-        demand_sound(stream, trace.definitions);
+        demand_sound(stream, trace.definitions, part ? part->facts.comms.size() : 0);
     }
     return 0;
 }

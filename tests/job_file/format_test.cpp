@@ -196,7 +196,7 @@ TEST_F(PipelineFile, SuggestsAKey) {
     expect_refusal("[[input]]\nlabel = 'x'", 2, "[input] needs the key 'path'");
     expect_refusal("[[input]]\npath = 'a'\nalign = 'raw'", 4, "move it to the top of the file");
     expect_refusal("input = 'a'\n[[step]]\nop = 'cut'\nbegin = '1s'", 5,
-                   "'begin' is no key of [step]; use op, from or to.");
+                   "'begin' is no key of [step]; use op, from, to or iterations.");
     expect_refusal("input = 'a'\n[[step]]\nfrom = '1s'", 3, "needs the key 'op'; use cut, select,");
     expect_refusal("dry_run = true\ndry-run = false", 3, "the same key");
 }

@@ -60,10 +60,11 @@ TEST_P(NewerOtf2, ADashInAPropertyIsRespelledWithoutAClash) {
 
 TEST_P(NewerOtf2, AnUnknownEnumThatDecidesAReferenceIsRefusedOrDropped) {
     const std::string zero = compressed(0);
-    for (const auto& [what, definition] : std::map<std::string, std::string>{
-             {"group type 8", record(18, compressed(9) + zero + u8(0) + compressed(1) + zero + u8(8) + u8(0) + zero)},
-             {"metric scope 4", record(21, zero + zero + zero + u8(4) + zero)},
-             {"value type 26", record(29, zero + zero + zero + u8(26) + zero)}}) {
+    const std::map<std::string, std::string> definitions{
+        {"group type 8", record(18, compressed(9) + zero + u8(0) + compressed(1) + zero + u8(8) + u8(0) + zero)},
+        {"metric scope 4", record(21, zero + zero + zero + u8(4) + zero)},
+        {"value type 26", record(29, zero + zero + zero + u8(26) + zero)}};
+    for (const auto& [what, definition] : definitions) {
         write(ping());
         append("traces.def", definition);
         EXPECT_THAT(refusal(), AllOf(HasSubstr(file("traces.def")), HasSubstr(what)));

@@ -214,8 +214,9 @@ TEST_F(Merge, DefinesParentsBeforeTheirChildren) {
 TEST_F(Merge, ReplacesTheProvenanceOfAnEarlierMerge) {
     const Sample merged = merge({simple_run(), merge({simple_run(), simple_run()})});
     const Definitions& definitions = merged.definitions;
-    ASSERT_EQ(definitions.location_properties.size(), 9U);
-    const auto& rows = definitions.location_properties.rows;
+    auto rows = definitions.location_properties.rows;
+    std::erase_if(rows, [&](const auto& row) { return !definitions.strings[row.name].starts_with("FROOM::INPUT_"); });
+    ASSERT_EQ(rows.size(), 9U);
     EXPECT_EQ(definitions.strings[rows[6].name], "FROOM::INPUT_INDEX");
     EXPECT_EQ(rows[6].value, Value::of(std::uint64_t{1}));
     EXPECT_EQ(rows[7].value, Value::of(std::uint64_t{1}));
