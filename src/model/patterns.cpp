@@ -123,9 +123,9 @@ void Globs::warn_of_unmatched(Findings& findings, std::string_view where, std::s
     constexpr std::size_t most_named = 8;
     std::string list;
     std::size_t count = 0;
-    for (std::size_t at = 0; at < patterns_.size(); ++at) {
-        if (!matched_[by_text_.at(patterns_[at])] && ++count <= most_named) {
-            list += fmt::format("{}'{}'", count == 1 ? "" : ", ", patterns_[at]);
+    for (const std::string& pattern : patterns_) {
+        if (!matched_[by_text_.at(pattern)] && ++count <= most_named) {
+            list += fmt::format("{}'{}'", count == 1 ? "" : ", ", pattern);
         }
     }
     if (count > most_named) {

@@ -186,9 +186,10 @@ std::string Catalog::path_name(std::uint64_t path) const {
     for (; path != 0 && path < callpaths.size(); path = callpaths[path].parent) {
         frames.push_back(callpaths[path].region);
     }
+    std::reverse(frames.begin(), frames.end());
     std::string name;
-    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-        const std::string_view own = frame->defined() ? texts[regions[frame->id].name] : "";
+    for (const Ref<Region> frame : frames) {
+        const std::string_view own = frame.defined() ? texts[regions[frame.id].name] : "";
         name += name.empty() ? "" : ";";
         for (const char letter : own.empty() ? "(unnamed)" : own) {
             name += letter == ';' ? ':' : (static_cast<unsigned char>(letter) < ' ' ? ' ' : letter);

@@ -67,7 +67,7 @@ struct Catalog {
 };
 
 /// The name of what a value refers to; empty for a number.
-std::string name_of_value(const Definitions& definitions, Value value);
+std::string name_of_value(const Definitions& all, Value value);
 
 /// The members of a metric class or instance, which have a row each in `metrics`.
 std::vector<MetricMember> members_of(const Definitions& definitions, const Metric& metric);

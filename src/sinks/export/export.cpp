@@ -125,6 +125,7 @@ std::vector<std::string> write_timeline(Context context, const Trace& trace, con
     }
     file.finish();
     std::vector<std::string> sizes;
+    sizes.reserve(wanted.size());
     for (const Schema* table : wanted) {
         sizes.push_back(counted(table->name == "calls" ? calls : (table->name == "messages" ? messages : samples),
                                 table->row_name));

@@ -10,7 +10,7 @@ namespace froom::sinks::data::perfetto {
 namespace {
 
 std::string process_track_name(const Definitions& definitions, const Standing& standing) {
-    const std::string name = valid_utf8(tables::name_of_value(definitions, Value::of(standing.process)));
+    std::string name = valid_utf8(tables::name_of_value(definitions, Value::of(standing.process)));
     if (!standing.has_rank() || lower_case(name).ends_with(fmt::format("rank {}", standing.rank))) {
         return name;
     }
