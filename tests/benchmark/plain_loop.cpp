@@ -24,17 +24,29 @@ OTF2_CallbackCode pass_on(OTF2_LocationRef, OTF2_TimeStamp time, std::uint64_t, 
                : OTF2_CALLBACK_INTERRUPT;
 }
 
-/// For the records that froom-generate writes.
+/// For the records of an MPI program.
 auto event_callbacks() {
     Owned<OTF2_EvtReaderCallbacks, OTF2_EvtReaderCallbacks_Delete> owned(check(OTF2_EvtReaderCallbacks_New()));
     auto* const callbacks = owned.get();
-    check(OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, pass_on<OTF2_EvtWriter_Enter>));
-    check(OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, pass_on<OTF2_EvtWriter_Leave>));
-    check(OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, pass_on<OTF2_EvtWriter_MpiSend>));
-    check(OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, pass_on<OTF2_EvtWriter_MpiRecv>));
-    check(OTF2_EvtReaderCallbacks_SetMpiCollectiveBeginCallback(callbacks, pass_on<OTF2_EvtWriter_MpiCollectiveBegin>));
-    check(OTF2_EvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks, pass_on<OTF2_EvtWriter_MpiCollectiveEnd>));
-    check(OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, pass_on<OTF2_EvtWriter_Metric>));
+#define PASS_ON(RECORD)                                                                                                \
+    check(OTF2_EvtReaderCallbacks_Set##RECORD##Callback(callbacks, pass_on<OTF2_EvtWriter_##RECORD>))
+    PASS_ON(Enter);
+    PASS_ON(Leave);
+    PASS_ON(Metric);
+    PASS_ON(ProgramBegin);
+    PASS_ON(ProgramEnd);
+    PASS_ON(MpiSend);
+    PASS_ON(MpiRecv);
+    PASS_ON(MpiIsend);
+    PASS_ON(MpiIsendComplete);
+    PASS_ON(MpiIrecvRequest);
+    PASS_ON(MpiIrecv);
+    PASS_ON(MpiRequestTest);
+    PASS_ON(MpiCollectiveBegin);
+    PASS_ON(MpiCollectiveEnd);
+    PASS_ON(CommCreate);
+    PASS_ON(CommDestroy);
+#undef PASS_ON
     return owned;
 }
 
@@ -96,7 +108,7 @@ private:
         std::uint64_t written = 0;
         check(OTF2_EvtWriter_GetNumberOfEvents(writer, &written));
         if (written != read) {
-            throw std::runtime_error("an input has events of a type that froom-generate does not write.");
+            throw std::runtime_error("an input has events of a type that this loop does not copy.");
         }
         events_ += written;
         check(OTF2_Archive_CloseEvtWriter(archive_.get(), writer));
