@@ -105,7 +105,7 @@ class Monitoring(unittest.TestCase):
         self.assertEqual(self.merge(table), [("a", "metrics", "power", "W", 0, 61.5)])
 
     def test_a_cut_file_is_refused_or_salvaged(self):
-        for path, kept in [(self.write_job(json.dumps(JOB).split("900")[0]), [800, 100, 300.5, 50]),
+        for path, kept in [(self.write_job(json.dumps(JOB).split("900")[0]), [800, 100, 300.5, 50, 60]),
                            (self.write("answer.json", json.dumps(RESULT).split('"3"')[0]), [1, 2])]:
             self.assertIn("--salvage", froom("merge", path, "-o", self.out, "--force", status=1).stderr)
             self.assertEqual([one[5] for one in self.merge(path, "--salvage", status=3)], kept)
