@@ -91,6 +91,29 @@ public:
     void end(const EventPlace& /*place*/) override { stack.finish(listener()); }
 
 protected:
+    /// A faster `run`, for a listener that has next to nothing to do for most calls. `quick(event, innermost, elapsed,
+    /// mark)` stands in for `ran`, `opened` and `closed`. Where it returns false, `slow(run, place)` gets that one
+    /// event.
+    template <class Quick, class Slow>
+    void skim(std::span<const RegionEvent> run, const EventPlace& place, Quick quick, Slow slow) {
+        for (std::size_t done = 0; done < run.size(); ++done) {
+            Ticks since = stack.accounted();
+            done += stack.add_while_nested(
+                run.subspan(done), place.at(place.position + done),
+                [&](const RegionEvent& event, std::size_t /*at*/, const OpenCall& innermost, std::uint64_t& mark) {
+                    const Ticks from = std::exchange(since, event.time);
+                    return from <= event.time && quick(event, innermost, event.time - from, mark);
+                });
+            if (done < run.size()) {
+                slow(run.subspan(done, 1), place.at(place.position + done));
+            }
+        }
+    }
+    template <class Quick>
+    void skim(std::span<const RegionEvent> run, const EventPlace& place, Quick quick) {
+        skim(run, place, quick, [this](auto one, const EventPlace& at) { stack.add(one, at, listener()); });
+    }
+
     CallStack stack;
 
 private:

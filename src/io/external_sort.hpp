@@ -88,7 +88,20 @@ private:
                 return sort_by_buckets();
             }
         }
-        std::sort(held_.begin(), held_.end(), less_);
+        // Records often come in long ascending stretches, such as one for each location. Merging those is faster.
+        constexpr std::size_t worthwhile = 32;
+        std::vector<T*> bounds{held_.data()};
+        for (T* const end = held_.data() + held_.size(); bounds.back() != end;) {
+            bounds.push_back(std::is_sorted_until(bounds.back(), end, less_));
+            if (bounds.size() > 2 + held_.size() / worthwhile) {
+                return std::sort(held_.begin(), held_.end(), less_);
+            }
+        }
+        for (std::size_t width = 1, last = bounds.size() - 1; width < last; width *= 2) {
+            for (std::size_t at = 0; at + width < last; at += 2 * width) {
+                std::inplace_merge(bounds[at], bounds[at + width], bounds[std::min(at + 2 * width, last)], less_);
+            }
+        }
     }
 
     void sort_by_buckets() {

@@ -123,27 +123,35 @@ public:
         }
     }
 
-    /// For those who need no listener: does what `add` would for the first events of a run, and returns for how many.
-    /// It stops at a Leave that does not end the innermost call, and takes no branch on the type of an event, which the
-    /// processor cannot foresee. So it calls `step(event, at, innermost)` for Enters too.
+    /// Does what `add` would for the first events of a run, without a listener, and returns for how many. It takes no
+    /// branch on the type of an event, which the processor cannot foresee. So it calls `step(event, at, innermost,
+    /// mark)` for Enters and Leaves alike; `mark` is that of the call which an Enter opens. It stops where that returns
+    /// false, and at a Leave that does not end the innermost call.
     template <class Step>
     std::size_t add_while_nested(std::span<const RegionEvent> run, const EventPlace& place, Step step) {
-        calls_.resize(std::max(calls_.size(), depth_ + run.size() + 1));
+        if (calls_.size() <= depth_ + run.size()) {
+            calls_.resize(depth_ + run.size() + 1);
+        }
         OpenCall* const bottom = &calls_[tasks_.empty() ? 0 : std::min(tasks_.back().base, depth_)];
         OpenCall* top = &calls_[depth_];
         std::size_t at = 0;
         for (; at < run.size() && top != bottom; ++at) {
             const RegionEvent event = run[at];
-            if ((top->region.id ^ event.region) * event.leaves() != 0) {
+            std::uint64_t mark = 0;
+            if ((top->region.id ^ event.region) * event.leaves() != 0 || !step(event, at, *top, mark)) {
                 break;
             }
-            step(event, at, *top);
-            top[1] = {event.time, event.time, place.at(place.position + at), 0, Ref<Region>(event.region)};
+            top[1] = {event.time, event.time, place.at(place.position + at), mark, Ref<Region>(event.region)};
             top += 1 - 2 * std::ptrdiff_t{event.leaves()};
         }
         depth_ = static_cast<std::size_t>(top - calls_.data());
-        now_ = since_ = at == 0 ? now_ : run[at - 1].time;
+        if (at != 0) {
+            now_ = since_ = run[at - 1].time;
+        }
         return at;
+    }
+    std::size_t add_while_nested(std::span<const RegionEvent> run, const EventPlace& place) {
+        return add_while_nested(run, place, [](const auto&...) { return true; });
     }
 
     /// Comes just before the event that it is about.
@@ -181,6 +189,8 @@ public:
     [[nodiscard]] const std::vector<RunningTask>& tasks() const { return tasks_; }
     /// The time of the latest event.
     [[nodiscard]] Ticks now() const { return now_; }
+    /// Up to when the listener has been told.
+    [[nodiscard]] Ticks accounted() const { return since_; }
 
     /// The events that would end all calls and leave all tasks, in order, each with the position of what it undoes.
     [[nodiscard]] std::vector<std::pair<std::uint64_t, Event>> closers(Ticks time) const;
@@ -262,7 +272,7 @@ private:
     std::vector<OpenCall> calls_{1}; // by depth
     std::size_t depth_ = 0;
     Ticks now_ = 0;
-    Ticks since_ = 0; // up to when the listener has been told
+    Ticks since_ = 0;
     std::uint64_t searched_in_vain_ = 0;
 
     std::vector<RunningTask> tasks_;

@@ -17,12 +17,14 @@ public:
         for (std::size_t done = 0; done < run.size();) {
             stack.account(*this);
             const Ticks since = stack.now();
-            const std::size_t count = stack.add_while_nested(
-                run.subspan(done), place.at(place.position + done),
-                [steps = steps_.data()](const RegionEvent& event, std::size_t at, const OpenCall& innermost) {
-                    steps[at] = {event.time, innermost.start, innermost.region, Ref<Region>(event.region),
-                                 event.leaves()};
-                });
+            const std::size_t count =
+                stack.add_while_nested(run.subspan(done), place.at(place.position + done),
+                                       [steps = steps_.data()](const RegionEvent& event, std::size_t at,
+                                                               const OpenCall& innermost, auto& /*mark*/) {
+                                           steps[at] = {event.time, innermost.start, innermost.region,
+                                                        Ref<Region>(event.region), event.leaves()};
+                                           return true;
+                                       });
             for (std::size_t at = 0; count != 0 && at < listeners_.size(); ++at) {
                 listeners_[at]->nested(since, {steps_.data(), count});
             }

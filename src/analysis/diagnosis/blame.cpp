@@ -7,12 +7,10 @@
 namespace froom::analysis::diagnosing {
 namespace {
 
-using Entries = io::ScratchArray<Tally::Entry>;
-
 /// Takes the waiters' profiles to the causes, in rounds of a fixed size.
 class Comparison {
 public:
-    Comparison(const Setting& setting, SecondReading& reading, Entries& excesses, parallel::Shuffle<Link>& links)
+    Comparison(const Setting& setting, SecondReading& reading, EntryStore& excesses, parallel::Shuffle<Link>& links)
         : setting_(setting), reading_(reading), excesses_(excesses), links_(links) {
         own_.reserve(reading.slots());
         others_.reserve(reading.peer_slots());
@@ -21,96 +19,123 @@ public:
 
     void run() {
         // All may ask one rank.
-        const std::size_t budget = std::max(1U << 10U, (1U << 16U) / static_cast<unsigned>(setting_.world.size()));
+        const std::size_t budget = std::max(1U << 10U, (1U << 18U) / static_cast<unsigned>(setting_.world.size()));
         for (std::uint64_t next = 0; setting_.world.any(next < reading_.waits.size());) {
             std::map<int, Batch> outbox;
             for (std::size_t filled = 0; filled < budget && next < reading_.waits.size(); ++next) {
                 const Wait wait = reading_.waits.get(next);
-                filled += 4 + ask(wait, outbox[setting_.reader(wait.cause)]);
+                filled += 5 + ask(wait, outbox[setting_.reader(wait.cause)]);
             }
-            for (const auto& [sender, batch] : setting_.world.exchange(std::move(outbox))) {
-                std::span<const Tally::Entry> entries = batch.entries;
-                for (std::size_t at = 0; at < batch.waits.size(); ++at) {
-                    answer(batch.waits[at], entries.first(batch.sizes[at]));
-                    entries = entries.subspan(batch.sizes[at]);
+            for (auto& [sender, batch] : setting_.world.exchange(std::move(outbox))) {
+                // The log is then read nearly in order, and the waiters of one collective follow each other.
+                std::sort(batch.questions.begin(), batch.questions.end(),
+                          [](const Question& a, const Question& b) { return subject_of(a.wait) < subject_of(b.wait); });
+                for (const auto& [wait, first, count] : batch.questions) {
+                    answer(wait, std::span(batch.times).subspan(first, count));
                 }
             }
         }
     }
 
 private:
-    struct Batch {
-        std::vector<Wait> waits;
-        std::vector<std::uint32_t> sizes;
-        std::vector<Tally::Entry> entries;
-        FROOM_FIELDS(waits, sizes, entries)
+    struct Time {
+        Ticks time = 0;
+        SecondReading::Likeness like;
     };
+    /// A wait, and the waiter's stretch of its batch's times.
+    struct Question {
+        Wait wait;
+        std::uint32_t first = 0;
+        std::uint32_t count = 0;
+    };
+    struct Batch {
+        std::vector<Question> questions;
+        std::vector<Time> times;
+        FROOM_FIELDS(questions, times)
+    };
+    using Subject = std::tuple<std::uint32_t, Ticks, Ticks>;
+
+    static Subject subject_of(const Wait& wait) { return {wait.cause, wait.end, wait.since}; }
 
     std::size_t ask(const Wait& wait, Batch& batch) {
-        const std::size_t before = batch.entries.size();
         if (wait.cause != wait.waiter) {
             reading_.log.sum(Ref<Location>(wait.waiter), {wait.since, wait.start}, own_);
-            own_.drain([&](Tally::Entry entry) {
-                batch.entries.push_back(
-                    {entry.time, reading_.peer_slot(entry.slot) << 32U | reading_.region_slot(entry.slot)});
-            });
         }
-        batch.waits.push_back(wait);
-        return batch.sizes.emplace_back(batch.entries.size() - before);
+        const Question question{wait, static_cast<std::uint32_t>(batch.times.size()),
+                                static_cast<std::uint32_t>(own_.size())};
+        batch.questions.push_back(question);
+        own_.drain([&](Tally::Entry entry) { batch.times.push_back({entry.time, reading_.likeness(entry.slot)}); });
+        return question.count;
     }
 
-    void answer(const Wait& wait, std::span<const Tally::Entry> waiters) {
-        Link link{wait, 0, 0, excesses_.size()};
+    void answer(const Wait& wait, std::span<const Time> waiters) {
+        Link link{wait, 0, 0, excesses_.end()};
         if ((wait.cost | wait.blocked) != 0) {
-            compare(link, waiters);
+            look_up(wait);
+            link.wait.since = interval_.from;
+            link.waited = interval_.waited;
+            link.excess = compare(waiters);
             if ((link.excess | link.waited) == 0) {
-                compare(link, {});
+                link.excess = compare({});
             }
             if ((link.excess | link.waited) == 0) { // the trace has nothing of the cause for that time
-                excesses_.push_back({link.excess = 1, 1});
+                excesses_.append(1, [&](auto store) { store({link.excess = 1, 1}); });
             }
         }
-        link.entries = static_cast<std::uint32_t>(excesses_.size() - link.first_entry);
+        link.entries = static_cast<std::uint32_t>(excesses_.end() - link.first_entry);
         links_.add(0, link);
     }
 
-    void compare(Link& link, std::span<const Tally::Entry> waiters) {
-        for (const Tally::Entry entry : waiters) {
-            others_.add(entry.slot >> 32U, entry.time);
-            others_by_region_.add(entry.slot & undefined32, entry.time);
+    /// Finds what the cause did meanwhile, unless the wait before asked the same.
+    void look_up(const Wait& wait) {
+        if (std::exchange(subject_, subject_of(wait)) == subject_of(wait)) {
+            return;
         }
-        const auto [from, waited, absent] =
-            reading_.log.sum(Ref<Location>(link.wait.cause), {link.wait.since, link.wait.end}, own_);
-        link.wait.since = from;
-        link.waited = waited;
-        if (absent != 0) { // it started late, which is time outside all regions
-            own_.add(0, absent);
+        interval_ = reading_.log.sum(Ref<Location>(wait.cause), {wait.since, wait.end}, own_);
+        own_.add(0, interval_.absent); // a late start is time outside all regions
+        causes_.clear();
+        own_.drain([&](Tally::Entry entry) { causes_.push_back(entry); });
+        beyond_.resize(causes_.size());
+    }
+
+    /// Stores the cause's excess, and returns its sum. The regions decide how much it is, and the paths where it lies.
+    Ticks compare(std::span<const Time> waiters) {
+        for (const auto [time, like] : waiters) {
+            others_.add(like.peer_slot, time);
+            others_by_region_.add(like.region_slot, time);
         }
-        // The regions decide how much is in excess, and the paths where it lies.
-        own_.drain([&](Tally::Entry entry) {
-            const Ticks same = others_.take(reading_.peer_slot(entry.slot), entry.time);
-            others_by_region_.take(reading_.region_slot(entry.slot), same);
-            beyond_.push_back({entry.time - same, entry.slot});
-        });
-        for (const auto [time, slot] : beyond_) {
-            if (const Ticks excess = time - others_by_region_.take(reading_.region_slot(slot), time)) {
-                excesses_.push_back({excess, slot});
-                link.excess += excess;
+        for (std::size_t at = 0; at < causes_.size(); ++at) {
+            const auto like = reading_.likeness(causes_[at].slot);
+            const Ticks same = others_.take(like.peer_slot, causes_[at].time);
+            others_by_region_.take(like.region_slot, same);
+            beyond_[at] = causes_[at].time - same;
+        }
+        Ticks sum = 0;
+        excesses_.append(causes_.size(), [&](auto store) {
+            for (std::size_t at = 0; at < causes_.size(); ++at) {
+                const std::uint64_t slot = causes_[at].slot;
+                const Ticks excess =
+                    beyond_[at] - others_by_region_.take(reading_.likeness(slot).region_slot, beyond_[at]);
+                store({excess, slot});
+                sum += excess;
             }
-        }
-        beyond_.clear();
+        });
         others_.drain([](Tally::Entry /*left over*/) {});
         others_by_region_.drain([](Tally::Entry /*left over*/) {});
+        return sum;
     }
 
     const Setting& setting_;
     SecondReading& reading_;
-    Entries& excesses_;
+    EntryStore& excesses_;
     parallel::Shuffle<Link>& links_;
     Tally own_;
     Tally others_;
     Tally others_by_region_;
-    std::vector<Tally::Entry> beyond_;
+    std::optional<Subject> subject_;
+    ProfileLog::Interval interval_;
+    std::vector<Tally::Entry> causes_;
+    std::vector<Ticks> beyond_;
 };
 
 /// The blame that each tick of a location's waiting gets from later waits, as the sweep goes back in time.
@@ -181,7 +206,7 @@ void sweep_links(const Setting& setting, parallel::Shuffle<Link>& links, std::si
 std::vector<Share> assign_blame(const Setting& setting, SecondReading& reading, const Trace& trace,
                                 const std::function<void(std::span<const Link>)>& visit) {
     constexpr std::size_t memory = std::size_t{16} << 20U;
-    Entries excesses(memory / 2);
+    EntryStore excesses(memory / 2);
     Notes<Charge> charges(setting.world, memory / 2);
     {
         parallel::Shuffle<Link> links(setting.world, memory);
@@ -196,15 +221,14 @@ std::vector<Share> assign_blame(const Setting& setting, SecondReading& reading, 
         double untraced = 0;
         for (auto own = charges.of(stream.location); !own.empty();) {
             const Charge charge = own.take();
-            for (std::uint64_t at = charge.first_entry; at < charge.first_entry + charge.entries; ++at) {
-                const Tally::Entry entry = excesses.get(at);
+            excesses.read(charge.first_entry, charge.first_entry + charge.entries, [&](Tally::Entry entry) {
                 const double time = charge.rate * static_cast<double>(entry.time);
                 if (entry.slot % 2 == 0) {
                     sums.add(entry.slot, time, charge.when);
                 } else {
                     untraced += time;
                 }
-            }
+            });
         }
         sums.end(stream.location);
         if (untraced != 0) {

@@ -22,30 +22,70 @@ void join_loads(RegionLoad& into, const RegionLoad& next) {
     into.locations += next.locations;
 }
 
-UsefulTime measure_location(const Setting& setting, SecondReading& reading, const LocationFacts& facts, Tally& tally,
-                            RegionLoads& loads) {
-    const Seat& seat = setting.seat(facts.location);
-    std::map<Ref<Region>, Ticks> by_region;
-    const auto useful_in = [&](Span scope) {
+/// Sums up the locations of this rank, which come run by run, or nearly so.
+class LoadMeter {
+public:
+    LoadMeter(const Setting& setting, SecondReading& reading)
+        : setting_(setting), reading_(reading), of_run_(setting.region_count() + 1) {
+        by_slot_.reserve(reading.slots());
+        by_region_.reserve(of_run_.size());
+    }
+
+    UsefulTime measure(const LocationFacts& facts) {
+        if (const std::uint32_t run = setting_.seat(facts.location).run; run != run_) {
+            end_run();
+            run_ = run;
+        }
+        const Ticks main =
+            useful_in(facts, {facts.init_leave.reached() ? facts.init_leave.time : 0, facts.finalize_enter.time});
+        by_region_.drain([](Tally::Entry /*only the whole run has loads*/) {});
+        const Ticks whole = useful_in(facts, {0, undefined64});
+        by_region_.drain([&](Tally::Entry entry) {
+            if (of_run_[entry.slot].locations == 0) {
+                used_.push_back(entry.slot);
+            }
+            const auto region = entry.slot < setting_.region_count() ? Ref<Region>(entry.slot) : Ref<Region>();
+            join_loads(of_run_[entry.slot], {region, entry.time, entry.time, facts.location, 1});
+        });
+        return {facts.location, whole, main};
+    }
+
+    RegionLoads finish() {
+        end_run();
+        return std::move(loads_);
+    }
+
+private:
+    Ticks useful_in(const LocationFacts& facts, Span scope) {
+        const bool works_outside = setting_.seat(facts.location).role == LocationRole::thread;
         Ticks useful = 0;
-        by_region.clear();
-        reading.log.sum(facts.location, scope, tally);
-        tally.drain([&](Tally::Entry entry) {
-            const Ref<Region> region = reading.site(facts.location, entry.slot).region;
-            if (entry.slot % 2 == 0 && (region.defined() || seat.role == LocationRole::thread)) {
-                useful += setting[region].is_useful() ? entry.time : 0;
-                by_region[region] += entry.time;
+        reading_.log.sum(facts.location, scope, by_slot_);
+        by_slot_.drain([&](Tally::Entry entry) {
+            const Ref<Region> region = reading_.site(facts.location, entry.slot).region;
+            if (entry.slot % 2 == 0 && (region.defined() || works_outside)) {
+                useful += setting_[region].is_useful() ? entry.time : 0;
+                by_region_.add(std::min<std::uint64_t>(region.id, setting_.region_count()), entry.time);
             }
         });
         return useful;
-    };
-    const Ticks main = useful_in({facts.init_leave.reached() ? facts.init_leave.time : 0, facts.finalize_enter.time});
-    const Ticks whole = useful_in({0, undefined64});
-    for (const auto& [region, time] : by_region) {
-        join_loads(loads[{seat.run, region}], {region, time, time, facts.location, 1});
     }
-    return {facts.location, whole, main};
-}
+
+    void end_run() {
+        for (const std::uint64_t at : std::exchange(used_, {})) {
+            const RegionLoad load = std::exchange(of_run_[at], {});
+            join_loads(loads_[{run_, load.region}], load);
+        }
+    }
+
+    const Setting& setting_;
+    SecondReading& reading_;
+    Tally by_slot_;
+    Tally by_region_;
+    std::uint32_t run_ = 0;
+    std::vector<RegionLoad> of_run_;
+    std::vector<std::uint64_t> used_;
+    RegionLoads loads_;
+};
 
 double ratio_of(double part, double whole) {
     return whole > 0 ? std::min(part / whole, 1.0) : 1;
@@ -136,19 +176,17 @@ struct RunScopes {
 void rate_runs(const Setting& setting, SecondReading& reading, const std::vector<LocationFacts>& own,
                const std::vector<LocationFacts>& all, const std::vector<Replay::Ideal>& ideal, Diagnosis& diagnosis) {
     std::vector<UsefulTime> useful;
-    RegionLoads loads;
-    Tally tally;
-    tally.reserve(reading.slots());
+    LoadMeter meter(setting, reading);
     for (const LocationFacts& facts : own) {
         if (facts.has_calls) {
-            useful.push_back(measure_location(setting, reading, facts, tally, loads));
+            useful.push_back(meter.measure(facts));
         }
     }
     useful = setting.world.concatenate(std::move(useful));
     std::sort(useful.begin(), useful.end(), [](auto& a, auto& b) { return a.location < b.location; });
     std::vector<Ref<Location>> waiters = setting.world.concatenate(reading.waiters);
     std::sort(waiters.begin(), waiters.end());
-    loads = setting.world.reduce(std::move(loads), [](RegionLoads& into, const RegionLoads& next) {
+    const RegionLoads loads = setting.world.reduce(meter.finish(), [](RegionLoads& into, const RegionLoads& next) {
         for (const auto& [key, load] : next) {
             join_loads(into[key], load);
         }

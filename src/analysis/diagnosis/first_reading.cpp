@@ -48,7 +48,14 @@ void FirstReading::event(Event& event, const EventPlace& place) {
 void FirstReading::run(std::span<const RegionEvent> run, const EventPlace& place) {
     if (seat_.counts()) {
         facts_.span.include({run.front().time, run.back().time});
-        StackObserver::run(run, place);
+        skim(run, place, [this](const RegionEvent& event, const OpenCall& innermost, Ticks elapsed, auto& /*mark*/) {
+            const auto depth = static_cast<std::size_t>(&innermost - stack.calls().data()) + 1;
+            if (depth == event.leaves() || watches_all() || setting_[Ref<Region>(event.region)].may_wait) {
+                return false;
+            }
+            state_.in_mpi += elapsed * static_cast<Ticks>(setting_[innermost.region].is_mpi());
+            return true;
+        });
     }
 }
 

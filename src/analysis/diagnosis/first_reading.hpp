@@ -73,9 +73,7 @@ public:
         state_.in_mpi += setting_[call.region].is_mpi() ? to - from : 0;
     }
     void closed(const OpenCall& call, Ticks time, Ending ending) {
-        const RegionFacts region = setting_[call.region];
-        if (stack.depth() == 1 || seat_.role == LocationRole::stream || !unfinished_.empty() || region.communicates() ||
-            region.kind.runtime == Runtime::gpu_api) {
+        if (stack.depth() == 1 || watches_all() || setting_[call.region].may_wait) {
             close(call, time, ending);
         }
     }
@@ -106,6 +104,7 @@ private:
         std::optional<End> probe;
     };
 
+    [[nodiscard]] bool watches_all() const { return seat_.role == LocationRole::stream || !unfinished_.empty(); }
     void close(const OpenCall& call, Ticks time, Ending ending);
     void feed(const Event& event, const EventPlace& place);
     End end_of_flow(const Event& event, const EventPlace& place);

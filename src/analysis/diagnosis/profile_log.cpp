@@ -10,7 +10,7 @@ void ProfileLog::begin(Ref<Location> location) {
     for (std::size_t level = 0; level < level_count; ++level) {
         levels_[level].open.drain([](Tally::Entry /*of no whole block*/) {});
         open_->first_block[level] = levels_[level].starts.size();
-        levels_[level].starts.push_back(levels_[level].entries.size());
+        levels_[level].starts.push_back(levels_[level].entries.end());
     }
     latest_ = {};
     cuts_.push_back(latest_);
@@ -31,13 +31,15 @@ void ProfileLog::cut(Ticks time) {
     const std::size_t ending = static_cast<unsigned>(std::countr_zero(open_->cuts++)) / level_bits;
     for (std::size_t at = 0; at <= std::min(ending, level_count - 1); ++at) {
         Level& level = levels_[at];
-        level.open.drain([&](Tally::Entry entry) {
-            level.entries.push_back(entry);
-            if (at + 1 < level_count) {
-                levels_[at + 1].open.add(entry.slot, entry.time);
-            }
+        level.entries.append(level.open.size(), [&](auto store) {
+            level.open.drain([&](Tally::Entry entry) {
+                store(entry);
+                if (at + 1 < level_count) {
+                    levels_[at + 1].open.add(entry.slot, entry.time);
+                }
+            });
         });
-        level.starts.push_back(level.entries.size());
+        level.starts.push_back(level.entries.end());
     }
 }
 
@@ -67,13 +69,14 @@ ProfileLog::Interval ProfileLog::sum(Ref<Location> location, Span between, Tally
     for (std::uint64_t at = first; at < last;) {
         const auto fits = static_cast<unsigned>(std::min(std::countr_zero(at), 63 - std::countl_zero(last - at)));
         const std::size_t height = std::min<std::size_t>(fits / level_bits, level_count - 1);
-        const Level& level = levels_[height];
-        const std::uint64_t block = extent.first_block[height] + (at >> (height * level_bits));
-        for (std::uint64_t next = level.starts.get(block), end = level.starts.get(block + 1); next < end; ++next) {
-            const Tally::Entry entry = level.entries.get(next);
-            into.add(entry.slot, entry.time);
-        }
-        at += std::uint64_t{1} << (height * level_bits);
+        const std::size_t shift = height * level_bits;
+        // The blocks of this height lie in a row, up to where a higher one may begin.
+        const std::uint64_t blocks = std::min((last - at) >> shift, fan_out - (at >> shift) % fan_out);
+        Level& level = levels_[height];
+        const std::uint64_t block = extent.first_block[height] + (at >> shift);
+        level.entries.read(level.starts.get(block), level.starts.get(block + blocks),
+                           [&](Tally::Entry entry) { into.add(entry.slot, entry.time); });
+        at += blocks << shift;
     }
     const auto waited_before = [&](std::uint64_t cut) { return cuts_.get(extent.first_cut + cut).waited_before; };
     return {cuts_.get(extent.first_cut + first).time,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/scratch.hpp"
+#include "analysis/diagnosis/tally.hpp"
 #include "model/definitions.hpp"
 
 #include <array>
@@ -8,43 +8,7 @@
 
 namespace froom::analysis::diagnosing {
 
-/// Time by slot, which can be listed and cleared at the cost of the slots that have any.
-class Tally {
-public:
-    struct Entry {
-        Ticks time = 0;
-        std::uint64_t slot = 0;
-    };
-
-    void reserve(std::size_t slots) { times_.resize(std::max(times_.size(), slots)); }
-    /// The time is not 0.
-    void add(std::uint64_t slot, Ticks time) {
-        if (times_[slot] == 0) [[unlikely]] {
-            used_.push_back(static_cast<std::uint32_t>(slot));
-        }
-        times_[slot] += time;
-    }
-    /// Takes up to `time` from a slot, and returns how much that was. Nothing may be added until the next `drain`.
-    Ticks take(std::uint64_t slot, Ticks time) {
-        const Ticks taken = std::min(time, times_[slot]);
-        times_[slot] -= taken;
-        return taken;
-    }
-    /// Visits the entries in the order of their first time, and clears them.
-    template <class Visit>
-    void drain(Visit visit) {
-        for (const std::uint32_t slot : used_) {
-            visit(Entry{std::exchange(times_[slot], 0), slot});
-        }
-        used_.clear();
-    }
-
-private:
-    std::vector<Ticks> times_;
-    std::vector<std::uint32_t> used_;
-};
-
-/// How this rank's locations spent their time between any two cuts, in scratch space. Sums over 16, 256 and more
+/// How this rank's locations spent their time between any two cuts, in scratch space. Sums over 64, 4,096 and more
 /// stretches are kept too, so a long interval costs little more than a short one.
 class ProfileLog {
 public:
@@ -73,8 +37,9 @@ public:
     Interval sum(Ref<Location> location, Span between, Tally& into);
 
 private:
-    static constexpr std::size_t level_count = 5;
-    static constexpr unsigned level_bits = 4;
+    static constexpr std::size_t level_count = 4;
+    static constexpr unsigned level_bits = 6;
+    static constexpr std::uint64_t fan_out = 1U << level_bits;
 
     struct Cut {
         Ticks time = 0;
@@ -84,7 +49,7 @@ private:
         Tally open;
         /// Where each block begins in `entries`, and one more.
         io::ScratchArray<std::uint64_t> starts{std::size_t{2} << 20U};
-        io::ScratchArray<Tally::Entry> entries{std::size_t{4} << 20U};
+        EntryStore entries{std::size_t{4} << 20U};
     };
     struct Extent {
         std::uint64_t first_cut = 0;

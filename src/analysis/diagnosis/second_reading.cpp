@@ -4,7 +4,7 @@ namespace froom::analysis::diagnosing {
 
 SecondReading::SecondReading(const Survey& survey, const Setting& setting, const Cues& cues, Detail detail)
     : StackObserver(survey), trace_(survey.trace), setting_(setting), all_cues_(cues),
-      parent_mask_(detail == Detail::call_paths ? undefined32 : 0) {
+      parent_mask_(detail == Detail::call_paths ? undefined32 : 0), marks_(setting.region_count()) {
     log.reserve(slots());
 }
 
@@ -12,6 +12,9 @@ void SecondReading::add_path(std::uint64_t parent, Ref<Region> region) {
     const RegionFacts facts = setting_[region];
     const bool labels = facts.kind.activity == Activity::annotation;
     const std::uint32_t caller = facts_[parent].peer;
+    if (parent_mask_ == 0 && !labels && region.id < marks_.size()) {
+        marks_[region.id] = facts_.size() << 32U | facts_.size();
+    }
     facts_.push_back({labels ? caller : peer_paths_.child(facts.call == Call::parallel ? 0 : caller, region), labels});
     log.reserve(slots());
 }
@@ -25,6 +28,16 @@ void SecondReading::begin(const Stream& stream) {
     met_location_ = {};
     met_comm_ = {};
     log.begin(stream.location);
+}
+
+void SecondReading::run(std::span<const RegionEvent> run, const EventPlace& place) {
+    skim(run, place, [this](const RegionEvent& event, const OpenCall& innermost, Ticks elapsed, std::uint64_t& mark) {
+        if (event.time >= quiet_until_ || event.region >= marks_.size() || (mark = marks_[event.region]) == 0) {
+            return false;
+        }
+        log.add((innermost.mark >> 32U) * 2, elapsed);
+        return true;
+    });
 }
 
 void SecondReading::end(const EventPlace& place) {
@@ -138,7 +151,12 @@ void SecondReading::close(const OpenWait& wait) {
 void SecondReading::unite(std::vector<CallPaths::Node>& callpaths) {
     std::vector<CallPaths::Node> all_peers;
     path_ids_ = paths_.unite(setting_.world, callpaths);
-    peer_ids_ = peer_paths_.unite(setting_.world, all_peers);
+    const std::vector<std::uint32_t> peer_ids = peer_paths_.unite(setting_.world, all_peers);
+    for (std::uint32_t slot = 0; slot < slots(); ++slot) {
+        const auto regions = static_cast<std::uint32_t>(setting_.region_count());
+        likenesses_.push_back({peer_ids[facts_[slot / 2].peer] * 2 + slot % 2,
+                               std::min(paths_[slot / 2].region.id, regions) * 2 + slot % 2});
+    }
     peer_slots_ = setting_.world.broadcast(2 * all_peers.size());
     for (WaitSum& sum : sums) {
         sum.site = site(sum.site.location, std::uint64_t{sum.site.path} * 2);

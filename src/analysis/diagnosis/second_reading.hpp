@@ -33,6 +33,7 @@ public:
     SecondReading(const Survey& survey, const Setting& setting, const Cues& cues, Detail detail);
 
     void begin(const Stream& stream) override;
+    void run(std::span<const RegionEvent> run, const EventPlace& place) override;
     void end(const EventPlace& place) override;
 
     /// The mark has the call's path in its lower half, and in the upper the path that gets its time.
@@ -59,15 +60,15 @@ public:
         return {location, path_ids_[slot / 2], paths_[slot / 2].region};
     }
     [[nodiscard]] std::size_t slots() const { return 2 * facts_.size(); }
-    /// The same on every rank for slots whose times are compared. A worker's paths begin at its parallel region, and
-    /// each step of a profiler has paths of its own, so neither tells two apart.
-    [[nodiscard]] std::uint64_t peer_slot(std::uint64_t slot) const {
-        return std::uint64_t{peer_ids_[facts_[slot / 2].peer]} * 2 + slot % 2;
-    }
-    /// The same for all paths that end in one region.
-    [[nodiscard]] std::uint64_t region_slot(std::uint64_t slot) const {
-        return std::min<std::uint64_t>(paths_[slot / 2].region.id, setting_.region_count()) * 2 + slot % 2;
-    }
+    /// What a slot is compared with on other locations.
+    struct Likeness {
+        /// The same on every rank. A worker's paths begin at its parallel region, and each step of a profiler has paths
+        /// of its own, so neither tells two apart.
+        std::uint32_t peer_slot = 0;
+        /// The same for all paths that end in one region.
+        std::uint32_t region_slot = 0;
+    };
+    [[nodiscard]] Likeness likeness(std::uint64_t slot) const { return likenesses_[slot]; }
     [[nodiscard]] std::size_t peer_slots() const { return peer_slots_; }
 
     ProfileLog log;
@@ -114,7 +115,9 @@ private:
     std::uint64_t parent_mask_;
     std::vector<PathFacts> facts_{1};
     std::vector<std::uint32_t> path_ids_;
-    std::vector<std::uint32_t> peer_ids_;
+    std::vector<Likeness> likenesses_;
+    /// By region: the mark of all its calls, if that does not depend on the caller, and else 0.
+    std::vector<std::uint64_t> marks_;
     std::size_t peer_slots_ = 0;
     CallFlaws flaws_;
 

@@ -47,7 +47,9 @@ Setting::Setting(const Survey& survey, const JobLayout& layout, const RegionKind
     for (std::size_t id = 0; id < definitions.regions.size(); ++id) {
         const Region& region = definitions.regions.rows[id];
         const RegionKind kind = kinds[Ref<Region>(id)];
-        regions_.push_back({kind, call_of(region, kind, definitions.strings[region.name])});
+        RegionFacts facts{kind, call_of(region, kind, definitions.strings[region.name])};
+        facts.may_wait = facts.communicates() || kind.runtime == Runtime::gpu_api;
+        regions_.push_back(facts);
     }
     for (std::size_t id = 0; id < definitions.comms.size(); ++id) {
         flows_.push_back(froom::carries_flows(definitions, Ref<Comm>(id)) ? 1 : 0);

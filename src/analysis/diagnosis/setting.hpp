@@ -22,6 +22,8 @@ enum class Call : std::uint8_t {
 struct RegionFacts {
     RegionKind kind;
     Call call = Call::other;
+    /// It communicates, or calls a GPU.
+    bool may_wait = false;
 
     [[nodiscard]] bool communicates() const {
         return kind.runtime == Runtime::mpi || kind.activity == Activity::communication ||

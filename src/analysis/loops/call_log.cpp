@@ -162,10 +162,18 @@ void CallLogger::run(std::span<const RegionEvent> run, const EventPlace& place) 
         latest_edge_ = log_.span.first = run.front().time;
     }
     log_.span.last = run.back().time;
-    for (std::size_t at = 0; at < run.size(); ++at) {
-        position_ = place.position + at;
-        StackObserver::run(run.subspan(at, 1), place.at(position_));
-    }
+    const std::span ids = vocabulary_.name_of_region;
+    skim(
+        run, place,
+        [ids](const RegionEvent& event, const OpenCall& /*innermost*/, Ticks /*elapsed*/, std::uint64_t& mark) {
+            mark = logging::left_out;
+            return event.region < ids.size() && ids[event.region] == undefined32;
+        },
+        [this](std::span<const RegionEvent> one, const EventPlace& at) {
+            position_ = at.position;
+            StackObserver::run(one, at);
+        });
+    position_ = place.position + run.size() - 1;
 }
 
 void CallLogger::event(Event& event, const EventPlace& place) {

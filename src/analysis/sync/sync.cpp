@@ -43,8 +43,11 @@ struct NumberedPart {
 
     [[nodiscard]] auto instance() const { return std::pair(series_of(part), number); }
     friend bool operator<(const NumberedPart& a, const NumberedPart& b) {
-        return std::tuple(a.instance(), a.part.side, a.part.rank, a.part.member) <
-               std::tuple(b.instance(), b.part.side, b.part.rank, b.part.member);
+        const auto key = [](const NumberedPart& one) {
+            const Operation& part = one.part;
+            return std::tie(part.role, part.comm.id, part.tag, one.number, part.side, part.rank, part.member);
+        };
+        return key(a) < key(b);
     }
 };
 

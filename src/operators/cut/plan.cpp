@@ -85,7 +85,7 @@ public:
     void run(std::span<const RegionEvent> run, const EventPlace& place) override {
         std::size_t done = 0;
         if (!is_past_edge(run.back().time, place.position + run.size() - 1)) {
-            done = at_.phase == Phase::after ? run.size() : stack.add_while_nested(run, place, [](auto&&...) {});
+            done = at_.phase == Phase::after ? run.size() : stack.add_while_nested(run, place);
         }
         if (at_.phase == Phase::inside) {
             plan_.usage.sure.add(run.first(done));

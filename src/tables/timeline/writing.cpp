@@ -72,7 +72,7 @@ public:
 private:
     std::size_t write_while_nested(std::span<const RegionEvent> run, const EventPlace& place) {
         const std::size_t depth = stack.depth();
-        const std::size_t count = stack.add_while_nested(run, place, [](const auto&...) {});
+        const std::size_t count = stack.add_while_nested(run, place);
         const std::size_t entered = (count + stack.depth() - depth) / 2;
         ends_.clear();
         while (wanted_.ends && ends_.size() < entered) {

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "io/scratch.hpp"
+#include "model/time.hpp"
+
+#include <span>
+#include <utility>
+
+namespace froom::analysis::diagnosing {
+
+/// Time by slot, which can be listed and cleared at the cost of the slots that have any.
+class Tally {
+public:
+    struct Entry {
+        Ticks time = 0;
+        std::uint64_t slot = 0;
+    };
+
+    void reserve(std::size_t slots) {
+        times_.resize(std::max(times_.size(), slots));
+        used_.resize(times_.size() + 1);
+    }
+    /// It takes no branch, since the processor cannot foresee which slots are new.
+    void add(std::uint64_t slot, Ticks time) {
+        const Ticks before = times_[slot];
+        times_[slot] = before + time;
+        used_[count_] = static_cast<std::uint32_t>(slot);
+        count_ += static_cast<unsigned>(before == 0) & static_cast<unsigned>(time != 0);
+    }
+    /// Takes up to `time` from a slot, and returns how much that was. Nothing may be added until the next `drain`.
+    Ticks take(std::uint64_t slot, Ticks time) {
+        const Ticks taken = std::min(time, times_[slot]);
+        times_[slot] -= taken;
+        return taken;
+    }
+    [[nodiscard]] std::size_t size() const { return count_; }
+    /// Visits the entries in the order of their first time, and clears them.
+    template <class Visit>
+    void drain(Visit visit) {
+        for (const std::uint32_t slot : std::span(used_).first(std::exchange(count_, 0))) {
+            visit(Entry{std::exchange(times_[slot], 0), slot});
+        }
+    }
+
+private:
+    std::vector<Ticks> times_;
+    std::vector<std::uint32_t> used_;
+    std::size_t count_ = 0;
+};
+
+/// Lists of entries in scratch space. There may be nearly one for each call, so most take a single word.
+class EntryStore {
+public:
+    explicit EntryStore(std::size_t memory) : bytes_(memory) {}
+
+    /// Where the next list begins.
+    [[nodiscard]] std::uint64_t end() const { return bytes_.size() / sizeof(std::uint64_t); }
+
+    /// Adds a list of up to `most` entries, which `list` hands to its argument. Those without time are left out.
+    template <class List>
+    void append(std::size_t most, List list) {
+        words_.resize(std::max(words_.size(), 2 * most));
+        std::uint64_t* next = words_.data();
+        list([&](Tally::Entry entry) {
+            *next = entry.slot << 32U | std::min(entry.time, long_time);
+            next += entry.time != 0 ? 1 : 0;
+            if (entry.time >= long_time) [[unlikely]] {
+                *next++ = entry.time;
+            }
+        });
+        if (next != words_.data()) {
+            bytes_.append(words_.data(), static_cast<std::size_t>(next - words_.data()) * sizeof *next);
+        }
+    }
+
+    /// Visits the entries of the lists between two places.
+    template <class Visit>
+    void read(std::uint64_t first, std::uint64_t last, Visit visit) {
+        if (first == last) {
+            return;
+        }
+        words_.resize(std::max(words_.size(), last - first));
+        bytes_.read(first * sizeof first, words_.data(), (last - first) * sizeof first);
+        for (const std::uint64_t *next = words_.data(), *const stop = next + (last - first); next != stop; ++next) {
+            Tally::Entry entry{*next & long_time, *next >> 32U};
+            if (entry.time == long_time) [[unlikely]] {
+                entry.time = *++next;
+            }
+            visit(entry);
+        }
+    }
+
+private:
+    /// In a word's lower half, it says that the time is in the next word.
+    static constexpr Ticks long_time = 0xFFFF'FFFF;
+
+    io::Scratch bytes_;
+    std::vector<std::uint64_t> words_;
+};
+
+} // namespace froom::analysis::diagnosing
