@@ -64,7 +64,10 @@ private:
         const Question question{wait, static_cast<std::uint32_t>(batch.times.size()),
                                 static_cast<std::uint32_t>(own_.size())};
         batch.questions.push_back(question);
-        own_.drain([&](Tally::Entry entry) { batch.times.push_back({entry.time, reading_.likeness(entry.slot)}); });
+        batch.times.resize(batch.times.size() + question.count);
+        own_.drain([&, next = batch.times.data() + question.first](Tally::Entry entry) mutable {
+            *next++ = {entry.time, reading_.likeness(entry.slot)};
+        });
         return question.count;
     }
 
@@ -93,36 +96,42 @@ private:
         }
         interval_ = reading_.log.sum(Ref<Location>(wait.cause), {wait.since, wait.end}, own_);
         own_.add(0, interval_.absent); // a late start is time outside all regions
-        causes_.clear();
-        own_.drain([&](Tally::Entry entry) { causes_.push_back(entry); });
-        beyond_.resize(causes_.size());
+        causes_.resize(own_.size());
+        own_.drain([next = causes_.data()](Tally::Entry entry) mutable { *next++ = entry; });
     }
 
     /// Stores the cause's excess, and returns its sum. The regions decide how much it is, and the paths where it lies.
     Ticks compare(std::span<const Time> waiters) {
         for (const auto [time, like] : waiters) {
-            others_.add(like.peer_slot, time);
             others_by_region_.add(like.region_slot, time);
         }
-        for (std::size_t at = 0; at < causes_.size(); ++at) {
-            const auto like = reading_.likeness(causes_[at].slot);
-            const Ticks same = others_.take(like.peer_slot, causes_[at].time);
-            others_by_region_.take(like.region_slot, same);
-            beyond_[at] = causes_[at].time - same;
-        }
+        const std::span beyond = reading_.has_paths() ? beyond_same_paths(waiters) : causes_;
         Ticks sum = 0;
         excesses_.append(causes_.size(), [&](auto store) {
-            for (std::size_t at = 0; at < causes_.size(); ++at) {
-                const std::uint64_t slot = causes_[at].slot;
-                const Ticks excess =
-                    beyond_[at] - others_by_region_.take(reading_.likeness(slot).region_slot, beyond_[at]);
+            for (const auto [time, slot] : beyond) {
+                const Ticks excess = time - others_by_region_.take(reading_.likeness(slot).region_slot, time);
                 store({excess, slot});
                 sum += excess;
             }
         });
-        others_.drain([](Tally::Entry /*left over*/) {});
         others_by_region_.drain([](Tally::Entry /*left over*/) {});
         return sum;
+    }
+
+    /// The cause's times, less what the waiter spent in the same call paths.
+    std::vector<Tally::Entry>& beyond_same_paths(std::span<const Time> waiters) {
+        for (const auto [time, like] : waiters) {
+            others_.add(like.peer_slot, time);
+        }
+        beyond_ = causes_;
+        for (auto& [time, slot] : beyond_) {
+            const auto like = reading_.likeness(slot);
+            const Ticks same = others_.take(like.peer_slot, time);
+            others_by_region_.take(like.region_slot, same);
+            time -= same;
+        }
+        others_.drain([](Tally::Entry /*left over*/) {});
+        return beyond_;
     }
 
     const Setting& setting_;
@@ -135,7 +144,7 @@ private:
     std::optional<Subject> subject_;
     ProfileLog::Interval interval_;
     std::vector<Tally::Entry> causes_;
-    std::vector<Ticks> beyond_;
+    std::vector<Tally::Entry> beyond_;
 };
 
 /// The blame that each tick of a location's waiting gets from later waits, as the sweep goes back in time.

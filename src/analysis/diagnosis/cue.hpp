@@ -37,8 +37,15 @@ struct Cue {
 
     [[nodiscard]] Ticks time() const { return place.position; }
     friend bool operator<(const Cue& a, const Cue& b) {
-        return std::tie(a.place.location, a.place.position, a.type, a.end, a.kind, a.other, a.comm, a.helper) <
-               std::tie(b.place.location, b.place.position, b.type, b.end, b.kind, b.other, b.comm, b.helper);
+        if (a.place.location != b.place.location) {
+            return a.place.location < b.place.location;
+        }
+        return a.time() != b.time() ? a.time() < b.time() : a.precedes_at_one_time(b);
+    }
+    /// Apart, so that the usual comparison is small enough to be inlined.
+    [[nodiscard, gnu::noinline]] bool precedes_at_one_time(const Cue& b) const {
+        return std::tie(type, end, kind, other, comm, helper) <
+               std::tie(b.type, b.end, b.kind, b.other, b.comm, b.helper);
     }
 };
 

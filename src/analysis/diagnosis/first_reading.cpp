@@ -46,17 +46,20 @@ void FirstReading::event(Event& event, const EventPlace& place) {
 }
 
 void FirstReading::run(std::span<const RegionEvent> run, const EventPlace& place) {
-    if (seat_.counts()) {
-        facts_.span.include({run.front().time, run.back().time});
-        skim(run, place, [this](const RegionEvent& event, const OpenCall& innermost, Ticks elapsed, auto& /*mark*/) {
-            const auto depth = static_cast<std::size_t>(&innermost - stack.calls().data()) + 1;
-            if (depth == event.leaves() || watches_all() || setting_[Ref<Region>(event.region)].may_wait) {
-                return false;
-            }
-            state_.in_mpi += elapsed * static_cast<Ticks>(setting_[innermost.region].is_mpi());
-            return true;
-        });
+    if (!seat_.counts()) {
+        return;
     }
+    facts_.span.include({run.front().time, run.back().time});
+    std::size_t done = 0;
+    for (; done < run.size() && watches_all(); ++done) {
+        StackObserver::run(run.subspan(done, 1), place.at(place.position + done));
+    }
+    skim(run.subspan(done), place.at(place.position + done),
+         [regions = setting_.regions()](const RegionEvent& event, const OpenCall& innermost, Ticks /*elapsed*/,
+                                        std::uint64_t& /*mark*/) {
+             return (innermost.mark & (time_counts | event.leaves() * end_counts)) == 0 &&
+                    event.region < regions.size() && !regions[event.region].may_wait;
+         });
 }
 
 void FirstReading::end(const EventPlace& place) {

@@ -69,6 +69,9 @@ public:
     [[nodiscard]] bool satisfied() const override { return !seat_.counts(); }
     void end(const EventPlace& place) override;
 
+    void opened(OpenCall& call) {
+        call.mark = (setting_[call.region].is_mpi() ? time_counts : 0) | (stack.depth() == 1 ? end_counts : 0);
+    }
     void ran(const OpenCall& call, Ticks from, Ticks to) {
         state_.in_mpi += setting_[call.region].is_mpi() ? to - from : 0;
     }
@@ -83,6 +86,10 @@ public:
     io::ScratchArray<BlockingCall> calls;
 
 private:
+    /// The bits of a call's mark, which keep `run` from skimming over it.
+    static constexpr std::uint64_t time_counts = 1;
+    static constexpr std::uint64_t end_counts = 2;
+
     struct Unfinished {
         std::size_t depth = 0;
         std::uint64_t index = 0;

@@ -20,6 +20,9 @@ public:
         std::uint32_t waiter = 0;
 
         friend auto operator<=>(const Edge&, const Edge&) = default;
+        friend bool operator<(const Edge& a, const Edge& b) {
+            return a.time != b.time ? a.time < b.time : (a <=> b) < 0;
+        }
     };
     /// When a location would end, from the start of its run and from the end of MPI_Init to MPI_Finalize.
     struct Ideal {

@@ -69,6 +69,7 @@ public:
         std::uint32_t region_slot = 0;
     };
     [[nodiscard]] Likeness likeness(std::uint64_t slot) const { return likenesses_[slot]; }
+    [[nodiscard]] bool has_paths() const { return parent_mask_ != 0; }
     [[nodiscard]] std::size_t peer_slots() const { return peer_slots_; }
 
     ProfileLog log;

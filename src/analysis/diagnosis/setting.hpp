@@ -58,6 +58,7 @@ public:
     [[nodiscard]] RegionFacts operator[](Ref<Region> region) const {
         return region.id < regions_.size() ? regions_[region.id] : RegionFacts();
     }
+    [[nodiscard]] std::span<const RegionFacts> regions() const { return regions_; }
     [[nodiscard]] std::size_t region_count() const { return regions_.size(); }
     [[nodiscard]] bool carries_flows(Ref<Comm> comm) const { return comm.id < flows_.size() && flows_[comm.id] != 0; }
     /// Of one of this rank's locations.
