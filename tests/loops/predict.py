@@ -1,7 +1,8 @@
 #!/usr/bin/python3
 """Measures how well skeletons at --shorten 10 predict real programs on two ranks. It needs an idle machine.
 
-Each is recorded once, on shared memory. Its skeleton and the program itself then run on shared memory and on TCP.
+The program runs on shared memory and at once on TCP, since a machine's speed drifts. The skeleton is made of the first
+run, and predicts both.
 """
 
 import argparse
@@ -52,24 +53,27 @@ def seconds_of(run):
 def measure(name, folder, recorder, options):
     text, steps, command = PROGRAMS[name]
     (folder / "input").write_text(text.format(round(steps * options.scale)))
-    archive = write_archive(folder / name, record(2, command, folder, recorder, NETWORKS["shared memory"]))
-    print(froom("export", archive, "-o", folder / f"{name}.c", "--shorten", 10).stdout.splitlines()[0])
-    skeleton = compile_c(folder / f"{name}.c", folder / "skeleton", "-O2")
-    for network, settings in NETWORKS.items():
-        real, predicted = [], []
-        for _ in range(options.repeats):
-            real.append(seconds_of(record(2, command, folder, recorder, settings)))
-            predicted.append(float(re.search(r"predicted time: ([\d.]+)", launch(2, [skeleton], folder, settings))[1]))
-        error = statistics.median(predicted) / statistics.median(real) - 1
-        print(f"{name} on {network}: error {error:+.1%}; took", *(f"{time:.2f}" for time in real), "s; predicted",
-              *(f"{time:.2f}" for time in predicted), "s", flush=True)
+    pairs = {network: [] for network in NETWORKS}
+    for repeat in range(options.repeats):
+        runs = {network: record(2, command, folder, recorder, settings) for network, settings in NETWORKS.items()}
+        archive = write_archive(folder / f"{name}-{repeat}", runs["shared memory"])
+        froom("export", archive, "-o", folder / f"{name}.c", "--shorten", 10, "--force")
+        skeleton = compile_c(folder / f"{name}.c", folder / "skeleton", "-O2")
+        for network, settings in NETWORKS.items():
+            said = launch(2, [skeleton], folder, settings)
+            pairs[network].append((seconds_of(runs[network]), float(re.search(r"predicted time: ([\d.]+)", said)[1])))
+    for network, times in pairs.items():
+        errors = [predicted / real - 1 for real, predicted in times]
+        print(f"{name} on {network}: error {statistics.median(errors):+.1%}, from {min(errors):+.1%} to "
+              f"{max(errors):+.1%}; took", *(f"{real:.2f}" for real, _ in times), "s", flush=True)
+    print("The last run:", said.strip())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("froom", type=Path, help="the program froom-mpi")
     parser.add_argument("--only", choices=PROGRAMS)
-    parser.add_argument("--repeats", type=int, default=3, help="runs of which the median is taken")
+    parser.add_argument("--repeats", type=int, default=5, help="rounds of which the median is taken")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of steps")
     options = parser.parse_args()
     os.environ.update(FROOM=str(options.froom.resolve()), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1",
