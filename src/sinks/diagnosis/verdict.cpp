@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 namespace froom::sinks {
 namespace {
 
@@ -13,6 +15,7 @@ using analysis::Digest;
 
 /// Below this share of the time, waiting is not why a job is slow.
 constexpr double notable_waiting = 0.05;
+constexpr double notable_transfer = 0.2;
 
 /// "93% of that is caused by compute on rank 2"
 std::string main_cause(const Diagnosis& diagnosis, const Digest& digest, double whole) {
@@ -42,6 +45,29 @@ std::string waiting_sentence(const Diagnosis& diagnosis, const Digest& digest) {
                            region_and_place(diagnosis, largest));
     }
     return fmt::format("{}, and {}.", opening, main_cause(diagnosis, digest, digest.waiting));
+}
+
+/// A slow network or library shows as time in MPI that is no waiting for a partner.
+std::string transfer_sentence(const Diagnosis& diagnosis, const Digest& digest) {
+    std::map<Ref<Region>, double> times;
+    double in_mpi = 0;
+    for (const analysis::RunDiagnosis& run : diagnosis.runs) {
+        for (const analysis::RegionLoad& load : run.regions) {
+            if (const RegionKind kind = diagnosis.kinds[load.region];
+                kind.runtime == Runtime::mpi && kind.activity != Activity::annotation) {
+                times[load.region] += static_cast<double>(load.total);
+                in_mpi += static_cast<double>(load.total);
+            }
+        }
+    }
+    if (in_mpi < notable_transfer * digest.time || in_mpi < 0.5 * digest.waiting) {
+        return "";
+    }
+    const auto most =
+        std::max_element(times.begin(), times.end(), [](auto& a, auto& b) { return a.second < b.second; });
+    return fmt::format(" Another {} goes to MPI itself, with no partner to wait for, {} of that in {}.",
+                       percent_of(std::min(in_mpi, digest.time - std::min(digest.time, digest.waiting)), digest.time),
+                       percent_of(most->second, in_mpi), brief_name(diagnosis.name_of(most->first)));
 }
 
 /// Threads without work do not wait, and waiting may be of unknown cause. Then only the balance shows the fault.
@@ -106,7 +132,7 @@ std::string main_verdict(const Diagnosis& diagnosis) {
     }
     const bool is_news = longest.time > 0.5 * digest.path_length &&
                          (digest.causes.empty() || digest.causes.front().region != longest.region);
-    return waiting_sentence(diagnosis, digest) + (is_news ? " " + path : "") +
+    return waiting_sentence(diagnosis, digest) + transfer_sentence(diagnosis, digest) + (is_news ? " " + path : "") +
            (digest.blamed < 0.5 * digest.waiting ? balance_sentence(diagnosis) : "");
 }
 
