@@ -107,6 +107,12 @@ private:
     /// For the fields below 16, whose key is one byte.
     static char* put_number(char* to, std::uint32_t field, std::uint64_t number) {
         *to++ = static_cast<char>(field << 3U);
+        if (number < 1U << 14U) { // one byte or two, which the processor cannot foresee
+            const auto more = static_cast<unsigned>(number >= 0x80);
+            to[0] = static_cast<char>(number | more << 7U);
+            to[1] = static_cast<char>(number >> 7U);
+            return to + 1 + more;
+        }
         return to + protozero::add_varint_to_buffer(to, number);
     }
 
