@@ -27,6 +27,9 @@ bool strip_clone_suffix(std::string_view& name) {
         name = found ? trimmed(name.substr(0, start)) : name;
         return found;
     }
+    if (name.find('.') == std::string_view::npos) {
+        return false;
+    }
     std::string_view rest = name.substr(0, name.find_last_not_of(digits) + 1);
     const bool numbered = rest.size() < name.size() && rest.ends_with('.');
     rest = numbered ? rest.substr(0, rest.size() - 1) : name;

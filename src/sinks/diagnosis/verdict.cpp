@@ -65,7 +65,7 @@ std::string transfer_sentence(const Diagnosis& diagnosis, const Digest& digest) 
     }
     const auto most =
         std::max_element(times.begin(), times.end(), [](auto& a, auto& b) { return a.second < b.second; });
-    return fmt::format(" Another {} goes to MPI itself, with no partner to wait for, {} of that in {}.",
+    return fmt::format(" Another {} goes to MPI calls that are not seen to wait for a partner, {} of that in {}.",
                        percent_of(std::min(in_mpi, digest.time - std::min(digest.time, digest.waiting)), digest.time),
                        percent_of(most->second, in_mpi), brief_name(diagnosis.name_of(most->first)));
 }
