@@ -11,7 +11,8 @@ endif()
 pkg_check_modules(PC_OTF2 QUIET otf2)
 
 find_path(OTF2_INCLUDE_DIR otf2/otf2.h HINTS ${otf2_hints} ${PC_OTF2_INCLUDE_DIRS})
-find_library(OTF2_LIBRARY NAMES otf2 open-trace-format2 NAMES_PER_DIR HINTS ${otf2_hints} ${PC_OTF2_LIBRARY_DIRS})
+find_library(OTF2_LIBRARY NAMES otf2 open-trace-format2 open_trace_format2 NAMES_PER_DIR
+             HINTS ${otf2_hints} ${PC_OTF2_LIBRARY_DIRS})
 if(OTF2_INCLUDE_DIR)
     file(STRINGS ${OTF2_INCLUDE_DIR}/otf2/OTF2_GeneralDefinitions.h otf2_version_line REGEX "define +OTF2_VERSION ")
     string(REGEX MATCH "[0-9]+(\\.[0-9]+)+" OTF2_VERSION "${otf2_version_line}")
