@@ -214,13 +214,15 @@ TEST(Diagnosis, BlamesAllKnownWaitingAndEndsEvenOnCycles) {
 
 TEST(ProfileLog, SumsAnyIntervalAsItsStretchesWould) {
     using analysis::diagnosing::Tally;
-    constexpr Ticks cuts = 5000;
+    constexpr Ticks cuts = 9000;
+    // Times of 0, and on both sides of what fits in half a word.
+    const auto amount = [](Ticks time, unsigned location) { return time % 7 == 0 ? 0 : 0xFFFF'F000 + time + location; };
     analysis::diagnosing::ProfileLog log;
     log.reserve(3);
     for (const unsigned location : {4U, 9U}) {
         log.begin(Ref<Location>(location));
         for (Ticks time = 0; time < cuts; ++time) {
-            log.add(time % 3, time + location);
+            log.add(time % 3, amount(time, location));
             log.cut(time + 1);
         }
         log.end(0);
@@ -233,7 +235,7 @@ TEST(ProfileLog, SumsAnyIntervalAsItsStretchesWould) {
         const Ticks to = round == 0 ? cuts : from + random() % (cuts - from);
         std::array<Ticks, 3> missing{};
         for (Ticks time = from; time < to; ++time) {
-            missing.at(time % 3) += time + 9;
+            missing.at(time % 3) += amount(time, 9);
         }
         log.sum(Ref<Location>(9), {from, to}, tally);
         tally.drain([&](Tally::Entry entry) { missing.at(entry.slot) -= entry.time; });

@@ -24,5 +24,18 @@ TEST(ExternalSort, SortsWhatDoesNotFitInMemory) {
     }
 }
 
+TEST(ExternalSort, MergesAnyNumberOfAscendingStretches) {
+    for (std::uint64_t stretches = 1; stretches < 12; ++stretches) {
+        io::ExternalSort<std::uint64_t> sort;
+        for (std::uint64_t at = 0; at < 100 * stretches; ++at) {
+            sort.add(at % 100 * stretches + at / 100);
+        }
+        for (std::uint64_t wanted = 0; wanted < 100 * stretches; ++wanted) {
+            ASSERT_EQ(sort.next(), wanted) << stretches;
+        }
+        EXPECT_FALSE(sort.next());
+    }
+}
+
 } // namespace
 } // namespace froom

@@ -44,8 +44,8 @@ struct NumberedPart {
     [[nodiscard]] auto instance() const { return std::pair(series_of(part), number); }
     friend bool operator<(const NumberedPart& a, const NumberedPart& b) {
         const auto key = [](const NumberedPart& one) {
-            const Operation& part = one.part;
-            return std::tie(part.role, part.comm.id, part.tag, one.number, part.side, part.rank, part.member);
+            const Operation& of = one.part;
+            return std::tie(of.role, of.comm.id, of.tag, one.number, of.side, of.rank, of.member);
         };
         return key(a) < key(b);
     }
