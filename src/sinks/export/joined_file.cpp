@@ -21,7 +21,7 @@ void JoinedFile::flush() {
     if (deflater_) {
         piece = packed = deflater_->gzip_piece(piece);
     }
-    if (world_.size() == 1) {
+    if (is_in_turn_) {
         write(piece);
     } else {
         pieces_.push_back({part_, piece.size(), 0});

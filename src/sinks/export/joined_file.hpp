@@ -9,7 +9,7 @@
 namespace froom::sinks::data {
 
 /// A file of numbered parts, each written by one rank, by ascending number. They wait in a scratch file until the root
-/// joins them, unless there is only one rank.
+/// joins them, except for those that no other rank's can precede.
 class JoinedFile {
 public:
     JoinedFile(parallel::World& world, const std::string& path, bool gzip);
@@ -17,6 +17,7 @@ public:
     /// What is written to `buffer` from now on belongs to this part.
     void begin(std::uint64_t part) {
         flush();
+        is_in_turn_ = is_in_turn_ && (world_.size() == 1 || part <= part_ + 1);
         part_ = part;
     }
     /// Call it between records.
@@ -58,6 +59,7 @@ private:
     GzipJoiner gzip_;
     std::optional<io::File> file_;
     std::uint64_t part_ = 0;
+    bool is_in_turn_ = world_.is_root();
     std::vector<Piece> pieces_;
     io::Scratch scratch_{io::Scratch::unbuffered};
 };
