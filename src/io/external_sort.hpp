@@ -6,11 +6,31 @@
 #include <functional>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace froom::io {
+
+/// Records often come in long ascending stretches, such as one for each location or sender. Merging those is faster
+/// than sorting anew.
+template <class T, class Less>
+void sort_stretches(std::vector<T>& records, Less less) {
+    constexpr std::size_t worthwhile = 32;
+    std::vector<T*> bounds{records.data()};
+    for (T* const end = records.data() + records.size(); bounds.back() != end;) {
+        bounds.push_back(std::is_sorted_until(bounds.back(), end, less));
+        if (bounds.size() > 2 + records.size() / worthwhile) {
+            return std::sort(records.data(), end, less);
+        }
+    }
+    for (std::size_t width = 1, last = bounds.size() - 1; width < last; width *= 2) {
+        for (std::size_t at = 0; at + width < last; at += 2 * width) {
+            std::inplace_merge(bounds[at], bounds[at + width], bounds[std::min(at + 2 * width, last)], less);
+        }
+    }
+}
 
 /// Sorts any number of flat records in a fixed amount of memory. What does not fit goes to one scratch file, as
 /// sorted runs. Records that compare equal come out in no particular order.
@@ -36,6 +56,15 @@ public:
             held_.reserve(held_.size() < small ? small : capacity_);
         }
         held_.push_back(record);
+    }
+
+    /// Takes records that are in order already. A long list then costs no comparison and no copy in memory.
+    void add_sorted(std::span<const T> records) {
+        if (records.size() < std::max(capacity_ / 5, small)) {
+            std::for_each(records.begin(), records.end(), [this](const T& record) { add(record); });
+        } else {
+            add_run(records);
+        }
     }
 
     /// The smallest record not yet taken; nothing at the end.
@@ -88,20 +117,7 @@ private:
                 return sort_by_buckets();
             }
         }
-        // Records often come in long ascending stretches, such as one for each location. Merging those is faster.
-        constexpr std::size_t worthwhile = 32;
-        std::vector<T*> bounds{held_.data()};
-        for (T* const end = held_.data() + held_.size(); bounds.back() != end;) {
-            bounds.push_back(std::is_sorted_until(bounds.back(), end, less_));
-            if (bounds.size() > 2 + held_.size() / worthwhile) {
-                return std::sort(held_.begin(), held_.end(), less_);
-            }
-        }
-        for (std::size_t width = 1, last = bounds.size() - 1; width < last; width *= 2) {
-            for (std::size_t at = 0; at + width < last; at += 2 * width) {
-                std::inplace_merge(bounds[at], bounds[at + width], bounds[std::min(at + 2 * width, last)], less_);
-            }
-        }
+        sort_stretches(held_, less_);
     }
 
     void sort_by_buckets() {
@@ -140,11 +156,15 @@ private:
         }
     }
 
+    void add_run(std::span<const T> records) {
+        scratch_.append(records.data(), records.size_bytes());
+        const std::uint64_t begin = runs_.empty() ? 0 : runs_.back().end;
+        runs_.push_back({begin, begin + records.size(), {}, 0});
+    }
+
     void spill() {
         sort_held();
-        scratch_.append(held_.data(), held_.size() * sizeof(T));
-        const std::uint64_t begin = runs_.empty() ? 0 : runs_.back().end;
-        runs_.push_back({begin, begin + held_.size(), {}, 0});
+        add_run(held_);
         held_.clear();
     }
 

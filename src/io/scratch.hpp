@@ -62,7 +62,7 @@ private:
     /// Null unless one page in memory has all these bytes.
     Page* page_with(std::uint64_t offset, std::size_t size) const {
         Page& page = pages_[(offset / page_size) & slot_mask_];
-        return page.number == offset / page_size && offset % page_size + size <= page_size ? &page : nullptr;
+        return page.number == offset / page_size && size <= page_size - offset % page_size ? &page : nullptr;
     }
     Page& turn_to(std::uint64_t number) const;
     void write_slowly(std::uint64_t offset, const char* data, std::size_t size);

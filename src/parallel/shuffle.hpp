@@ -8,13 +8,15 @@ namespace froom::parallel {
 /// Sends any number of flat records to the ranks that they are meant for, where they come out sorted.
 ///
 /// Memory is fixed, even if all records go to one rank: they wait in a scratch file, and each round of the delivery
-/// moves a few small blocks between two ranks: the fewer partners the ranks have, the more.
+/// moves a few small blocks between two ranks: the fewer partners the ranks have, the more. The senders sort those,
+/// so that a rank which gets all records has only to merge them.
 template <class T, class Less = std::less<>>
 class Shuffle {
 public:
     explicit Shuffle(World& world, std::size_t memory = io::ExternalSort<T, Less>::default_memory)
         : world_(world), sorted_(memory),
-          block_size_(std::max<std::size_t>(memory / 4 / sizeof(T) / static_cast<std::size_t>(world.size()), 16)) {}
+          block_size_(
+              std::max<std::size_t>(memory / 4 / sizeof(T) / static_cast<std::size_t>(world.size()), least_block)) {}
 
     /// Not collective.
     void add(int rank, const T& record) {
@@ -26,6 +28,9 @@ public:
         if (pile.top.size() == block_size_) {
             push_block(pile);
         }
+        if (pile.top.size() == least_block) { // most piles of many ranks stay small, and growing would copy
+            pile.top.reserve(block_size_);
+        }
         pile.top.push_back(record);
     }
 
@@ -34,9 +39,7 @@ public:
         const std::size_t blocks = blocks_per_round();
         while (world_.any(!piles_.empty())) {
             for (const auto& [sender, block] : world_.exchange(take_round(blocks))) {
-                for (const T& record : block) {
-                    sorted_.add(record);
-                }
+                sorted_.add_sorted(block);
             }
         }
         scratch_ = io::Scratch(io::Scratch::unbuffered);
@@ -46,6 +49,8 @@ public:
     std::optional<T> next() { return sorted_.next(); }
 
 private:
+    static constexpr std::size_t least_block = 16;
+
     /// The records for one rank. In the scratch file, each block is followed by the offset of the one below it.
     struct Pile {
         std::vector<T> top;
@@ -55,6 +60,7 @@ private:
     [[nodiscard]] std::size_t block_bytes() const { return block_size_ * sizeof(T); }
 
     void push_block(Pile& pile) {
+        io::sort_stretches(pile.top, Less());
         const std::uint64_t offset = scratch_.append(pile.top.data(), block_bytes());
         scratch_.append(&pile.below, sizeof pile.below);
         pile.below = offset;
@@ -77,12 +83,14 @@ private:
         for (auto entry = piles_.begin(); entry != piles_.end();) {
             Pile& pile = entry->second;
             std::vector<T>& going = outbox[entry->first];
+            io::sort_stretches(pile.top, Less());
             going.swap(pile.top);
             while (pile.below != undefined64 && going.size() + block_size_ <= blocks * block_size_) {
                 going.resize(going.size() + block_size_);
                 scratch_.read(pile.below, &going[going.size() - block_size_], block_bytes());
                 scratch_.read(pile.below + block_bytes(), &pile.below, sizeof pile.below);
             }
+            io::sort_stretches(going, Less());
             entry = pile.below == undefined64 ? piles_.erase(entry) : std::next(entry);
         }
         return outbox;

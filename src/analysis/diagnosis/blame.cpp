@@ -24,7 +24,9 @@ public:
             std::map<int, Batch> outbox;
             for (std::size_t filled = 0; filled < budget && next < reading_.waits.size(); ++next) {
                 const Wait wait = reading_.waits.get(next);
-                filled += 5 + ask(wait, outbox[setting_.reader(wait.cause)]);
+                Batch& batch = outbox[setting_.reader(wait.cause)];
+                batch.times.reserve(budget + reading_.slots());
+                filled += 5 + ask(wait, batch);
             }
             for (auto& [sender, batch] : setting_.world.exchange(std::move(outbox))) {
                 // The log is then read nearly in order, and the waiters of one collective follow each other.
