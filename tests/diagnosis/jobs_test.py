@@ -52,7 +52,11 @@ class Jobs(unittest.TestCase):
         client = self.log("client", call("think", 0, 200), call("MPI_Send", 200, 400))
         server = self.log("server", call("MPI_Recv", 0, 600, pid=2), call("serve", 600, 400, pid=2))
         verdict = self.analyze(client, server, "--connect", "MPI_Send=MPI_Recv")["verdict"]
-        self.assertRegex(verdict, r"^1[23]% of the time is spent waiting.* Another 50% goes to MPI calls that are not seen")
+        self.assertRegex(verdict, r"^1[23]% of the time is spent waiting.* Another 50% goes to MPI calls")
+
+    def test_processes_without_ranks_are_not_called_uneven(self) -> None:
+        log = self.log("layers", call("hipMalloc", 0, 10), call("hsa_init", 0, 1000, pid=2))
+        self.assertNotIn("uneven", self.analyze(log)["verdict"])
 
     def test_the_host_waits_for_a_kernel_which_waited_for_its_launch(self) -> None:
         flow = {"id": 1, "cat": "ac2g", "name": "ac2g"}

@@ -64,6 +64,7 @@ class RealRuns(InBrowser):
     def test_the_files_of_a_job_are_one_run_with_its_ranks_in_order(self):
         self.look_at(DATA / "pytorch/ddp-gloo-4")
         self.assertEqual(re.findall(r"Rank (\d)", self.label("#timeline canvas")), list("000111222333"))
+        self.assertIn("A main thread that sleeps meanwhile", self.find("#cause").text)
 
     def test_a_hosts_total_is_not_one_of_its_cores(self):
         self.look_at(DATA / "monitoring/clustercockpit-fritz")

@@ -79,6 +79,15 @@ std::string balance_sentence(const Diagnosis& diagnosis) {
     if (!efficiency || efficiency->overall.load_balance > 0.8 || efficiency->overall.communication < 0.25) {
         return "";
     }
+    // Nothing says that processes without ranks share one piece of work. In rocprof's logs they are layers of one.
+    const Standing& busiest = diagnosis.layout[efficiency->busiest];
+    const auto is_other_master = [&](const Standing& other) {
+        return other.run == busiest.run && other.is_master && other.process != busiest.process;
+    };
+    if (busiest.role == LocationRole::thread && !busiest.has_rank() &&
+        std::any_of(diagnosis.layout.locations.begin(), diagnosis.layout.locations.end(), is_other_master)) {
+        return "";
+    }
     return fmt::format(" The work is uneven: {} does {:.1f} times as much as the mean.",
                        place_name(diagnosis, efficiency->busiest), 1 / efficiency->overall.load_balance);
 }

@@ -129,6 +129,13 @@ std::string cause_json(const Subject& subject, const Diagnosis& diagnosis) {
         caveats.emplace_back(
             "The panels below show the times as recorded. With --repair-clocks they are drawn repaired.");
     }
+    if (std::any_of(diagnosis.waits.begin(), diagnosis.waits.end(), [&](const analysis::WaitSum& sum) {
+            return diagnosis.kinds[sum.site.region].runtime == Runtime::ccl &&
+                   diagnosis.layout[sum.site.location].role == LocationRole::worker;
+        })) {
+        caveats.emplace_back("The waiting is on helper threads. A main thread that sleeps meanwhile is in no recorded "
+                             "call, so the panels below draw it as at work.");
+    }
     JsonObject object;
     object("verdict", script_text(verdict_of(diagnosis), 2000));
     object("caveats", json_list(caveats, [](const std::string& caveat) { return script_text(caveat, 1000); }));
