@@ -1,5 +1,6 @@
 #include "otf2/linker.hpp"
 
+#include "io/external_sort.hpp"
 #include "model/error.hpp"
 
 namespace froom::otf2 {
@@ -98,7 +99,7 @@ LocalDefinitions Linker::compose_tables(const LocalDefinitions& local) const {
             }
         }
         std::erase_if(pairs, [](const IdPair& pair) { return pair.first == pair.second; });
-        std::sort(pairs.begin(), pairs.end());
+        io::sort_stretches(pairs, std::less());
         pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
     }
     return composed;
