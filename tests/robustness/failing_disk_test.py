@@ -92,10 +92,9 @@ class FailingDisk(MergeCase):
         for command, name in ("export", "x.h5"), ("export", "x.csv"), ("export", "x.json.gz"), ("report", "x.html"):
             with self.subTest(name):
                 done = subprocess.run(["prlimit", "--fsize=500", os.environ["FROOM"], command, self.inputs / "run0",
-                                       "-o", self.parent / name], capture_output=True, text=True, check=False)
-                # A timeline passes through a scratch file, which meets the limit first.
-                culprit = "the scratch file" if name == "x.json.gz" else name
-                self.assert_one_error(done.returncode, done.stderr, culprit, os.strerror(errno.EFBIG))
+                                       "-o", self.parent / name, "--threads", "1"],
+                                      capture_output=True, text=True, check=False)
+                self.assert_one_error(done.returncode, done.stderr, name, os.strerror(errno.EFBIG))
                 self.assert_only(None)
 
     def test_a_read_only_place_is_refused(self):
