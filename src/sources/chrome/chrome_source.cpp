@@ -1,31 +1,17 @@
 #include "sources/chrome/chrome_source.hpp"
 
+#include "sources/chrome/batches.hpp"
 #include "sources/chrome/converter.hpp"
-#include "sources/chrome/parser.hpp"
-
-#include <array>
-#include <future>
 
 namespace froom::sources {
 namespace chrome {
 namespace {
 
-/// A core that no rank needs parses the next batch while this one is converted.
 void convert_batches(Parser& parser, Converter& converter, logs::LogBuilder& log, bool has_spare_core, Pass& pass) {
-    // On one core, a batch should stay in its cache. On two, it must be worth a thread.
-    const std::size_t text_size = std::size_t{1} << (has_spare_core ? 20U : 16U);
-    const auto policy = has_spare_core ? std::launch::async | std::launch::deferred : std::launch::deferred;
-    std::array<Batch, 2> batches;
-    const auto parse = [&](std::size_t turn) {
-        return std::async(policy, [&, turn] { parser.fill(batches.at(turn % 2), text_size); });
-    };
-    std::future<void> parsing = parse(0);
-    for (std::size_t turn = 0; parsing.valid(); ++turn) {
-        parsing.get();
-        const Batch& batch = batches.at(turn % 2);
-        if (!batch.is_last) {
-            parsing = parse(turn + 1);
-        }
+    Batches batches(parser, has_spare_core);
+    for (bool is_last = false; !is_last;) {
+        const Batch& batch = batches.next();
+        is_last = batch.is_last;
         for (const auto& [name, value] : batch.members) {
             converter.add_member(name, value);
         }

@@ -37,7 +37,7 @@ void Parser::fill(Batch& batch, std::size_t text_size) {
         if (place_ == Place::end) {
             stream_.expect_end();
         }
-    } catch (const Error&) {
+    } catch (const std::exception&) {
         batch.error = std::current_exception();
     }
     batch.is_last = place_ == Place::end || batch.error;
