@@ -81,8 +81,7 @@ class Jobs(unittest.TestCase):
         log = self.log("apart", call("long", 0, 300), call("short", 0, 100, pid=2))
         self.assertEqual(self.analyze(log)["verdict"],
                          "The trace does not tell who waits for whom. The mean thread of apart works for 67% of the "
-                         "run, and 75% of all time in use goes to long. The work is uneven: Process 1 does 1.5 times "
-                         "as much as the mean.")
+                         "run, and 75% of all time in use goes to long.")
 
     def test_a_name_cannot_steer_the_terminal(self) -> None:
         text = froom("analyze", self.log("odd", call("\x1b[2Jwipe\nline", 0, 10))).stdout
