@@ -12,7 +12,7 @@ function(embed_report_page target)
     foreach(path IN LISTS scripts)
         file(READ ${path} text)
         # A compiler need not take a literal of over 64 KiB, so each script ends one.
-        string(APPEND script "${text}\n)froom\" + std::string() + R\"froom(")
+        string(APPEND script "${text}\n)froom\", R\"froom(")
     endforeach()
 
     string(REGEX REPLACE "@data@.*" "" before_data "${template}")

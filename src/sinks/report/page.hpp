@@ -5,7 +5,7 @@
 namespace froom::sinks::report {
 
 /// The files in page/, put together by the build. The data goes between the two.
-extern const std::string page_before_data;
-extern const std::string page_after_data;
+std::string page_before_data();
+std::string page_after_data();
 
 } // namespace froom::sinks::report

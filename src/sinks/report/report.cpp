@@ -36,9 +36,11 @@ std::string page_html(Subject& subject, const analysis::Diagnosis& diagnosis, co
     data("anomalies", anomalies_json(subject));
     // The panels above enter the regions that they name.
     data("regions", subject.legend.json());
-    const std::size_t used = page_before_data.size() + page_after_data.size() + data.size();
+    const std::string before = page_before_data();
+    const std::string after = page_after_data();
+    const std::size_t used = before.size() + after.size() + data.size();
     data("timeline", timeline_json(subject, most_page_bytes - std::min(used, most_page_bytes)));
-    return fmt::format("{}{}{}", page_before_data, data.text(), page_after_data);
+    return fmt::format("{}{}{}", before, data.text(), after);
 }
 
 } // namespace
