@@ -116,7 +116,7 @@ private:
                 sum += excess;
             }
         });
-        others_by_region_.drain([](Tally::Entry /*left over*/) {});
+        others_by_region_.clear();
         return sum;
     }
 
@@ -132,7 +132,7 @@ private:
             others_by_region_.take(like.region_slot, same);
             time -= same;
         }
-        others_.drain([](Tally::Entry /*left over*/) {});
+        others_.clear();
         return beyond_;
     }
 

@@ -38,7 +38,7 @@ public:
         }
         const Ticks main =
             useful_in(facts, {facts.init_leave.reached() ? facts.init_leave.time : 0, facts.finalize_enter.time});
-        by_region_.drain([](Tally::Entry /*only the whole run has loads*/) {});
+        by_region_.clear(); // only the whole run has loads
         const Ticks whole = useful_in(facts, {0, undefined64});
         by_region_.drain([&](Tally::Entry entry) {
             if (of_run_[entry.slot].locations == 0) {

@@ -8,7 +8,7 @@ void ProfileLog::begin(Ref<Location> location) {
     open_ = &extents_[location];
     *open_ = {cuts_.size(), 1};
     for (std::size_t level = 0; level < level_count; ++level) {
-        levels_[level].open.drain([](Tally::Entry /*of no whole block*/) {});
+        levels_[level].open.clear(); // what is left belongs to no whole block
         open_->first_block[level] = levels_[level].starts.size();
         levels_[level].starts.push_back(levels_[level].entries.end());
     }

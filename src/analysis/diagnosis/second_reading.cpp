@@ -12,7 +12,7 @@ void SecondReading::add_path(std::uint64_t parent, Ref<Region> region) {
     const RegionFacts facts = setting_[region];
     const bool labels = facts.kind.activity == Activity::annotation;
     const std::uint32_t caller = facts_[parent].peer;
-    if (parent_mask_ == 0 && !labels && region.id < marks_.size()) {
+    if (!has_paths() && !labels && region.id < marks_.size()) {
         marks_[region.id] = facts_.size() << 32U | facts_.size();
     }
     facts_.push_back({labels ? caller : peer_paths_.child(facts.call == Call::parallel ? 0 : caller, region), labels});

@@ -27,7 +27,8 @@ public:
         used_[count_] = static_cast<std::uint32_t>(slot);
         count_ += static_cast<unsigned>(before == 0) & static_cast<unsigned>(time != 0);
     }
-    /// Takes up to `time` from a slot, and returns how much that was. Nothing may be added until the next `drain`.
+    /// Takes up to `time` from a slot, and returns how much that was. Nothing may be added until the next `drain` or
+    /// `clear`.
     Ticks take(std::uint64_t slot, Ticks time) {
         const Ticks taken = std::min(time, times_[slot]);
         times_[slot] -= taken;
@@ -40,6 +41,9 @@ public:
         for (const std::uint32_t slot : std::span(used_).first(std::exchange(count_, 0))) {
             visit(Entry{std::exchange(times_[slot], 0), slot});
         }
+    }
+    void clear() {
+        drain([](Entry /*dropped*/) {});
     }
 
 private:

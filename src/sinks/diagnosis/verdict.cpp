@@ -1,5 +1,6 @@
 #include "sinks/diagnosis/verdict.hpp"
 
+#include "analysis/diagnosis/setting.hpp"
 #include "sinks/diagnosis/phrases.hpp"
 #include "sinks/diagnosis/resources_output.hpp"
 
@@ -53,8 +54,7 @@ std::string transfer_sentence(const Diagnosis& diagnosis, const Digest& digest) 
     double in_mpi = 0;
     for (const analysis::RunDiagnosis& run : diagnosis.runs) {
         for (const analysis::RegionLoad& load : run.regions) {
-            if (const RegionKind kind = diagnosis.kinds[load.region];
-                kind.runtime == Runtime::mpi && kind.activity != Activity::annotation) {
+            if (analysis::diagnosing::RegionFacts{diagnosis.kinds[load.region]}.is_mpi()) {
                 times[load.region] += static_cast<double>(load.total);
                 in_mpi += static_cast<double>(load.total);
             }

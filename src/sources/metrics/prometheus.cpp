@@ -232,7 +232,6 @@ private:
     io::ScratchArray<Point> points_;
     std::uint64_t waiting_ = 0;
     std::map<PrometheusLabels, Recorder::Channel> channels_;
-    /// By series and quantity, how many sets of labels have led there.
     std::uint64_t gaps_ = 0;
     std::uint64_t private_labels_ = 0;
     std::uint64_t skipped_ = 0;
