@@ -10,6 +10,45 @@ namespace froom::analysis {
 ///
 /// A T has the member `EventPlace place`, and sorts by its location first.
 template <class T>
+class Mail {
+public:
+    explicit Mail(parallel::World& world) : sorted_(world) {}
+
+    /// Not collective.
+    void add(const T& note) { sorted_.add(note.place.reader, note); }
+    /// Collective, once, after the last `add`.
+    void deliver() {
+        sorted_.deliver();
+        next_ = sorted_.next();
+    }
+
+    [[nodiscard]] std::optional<Ref<Location>> next_location() const {
+        return next_ ? std::optional(next_->place.on()) : std::nullopt;
+    }
+    /// Drops what is left for the locations before this one.
+    void turn_to(Ref<Location> location) {
+        for (location_ = location; next_ && next_->place.on() < location;) {
+            take();
+        }
+    }
+    // Of that location.
+    [[nodiscard]] bool empty() const { return !next_ || next_->place.on() != location_; }
+    /// `undefined64` if there is no next note.
+    [[nodiscard]] std::uint64_t position() const { return empty() ? undefined64 : next_->place.position; }
+    T take() { return std::exchange(next_, sorted_.next()).value(); }
+
+private:
+    struct ByPlace : std::less<> {
+        static std::uint32_t bucket(const T& note) { return note.place.location; }
+    };
+
+    parallel::Shuffle<T, ByPlace> sorted_;
+    std::optional<T> next_;
+    Ref<Location> location_;
+};
+
+/// Mail that is kept, for readings that may be repeated or come in any order.
+template <class T>
 class Notes {
 public:
     /// The notes on one location, in their order.
@@ -41,23 +80,20 @@ public:
         T next_{};
     };
 
-    static constexpr std::size_t default_memory = std::size_t{4} << 20U;
-
-    explicit Notes(parallel::World& world, std::size_t memory = default_memory) : mail_(std::in_place, world, memory) {}
+    explicit Notes(parallel::World& world) : mail_(std::in_place, world) {}
 
     /// Not collective.
-    void add(const T& note) { mail_->add(note.place.reader, note); }
+    void add(const T& note) { mail_->add(note); }
 
     /// Collective, once, after the last `add`.
     void deliver() {
         mail_->deliver();
-        auto stretch = stretches_.end();
-        while (const auto note = mail_->next()) {
-            if (stretch == stretches_.end() || stretch->first != note->place.on()) {
-                stretch = stretches_.try_emplace(stretches_.end(), note->place.on(), notes_.size(), 0);
+        while (const auto location = mail_->next_location()) {
+            const std::uint64_t first = notes_.size();
+            for (mail_->turn_to(*location); !mail_->empty();) {
+                notes_.push_back(mail_->take());
             }
-            notes_.push_back(*note);
-            stretch->second.second = notes_.size();
+            stretches_.try_emplace(stretches_.end(), *location, first, notes_.size());
         }
         mail_.reset();
     }
@@ -69,7 +105,7 @@ public:
     }
 
 private:
-    std::optional<parallel::Shuffle<T>> mail_;
+    std::optional<Mail<T>> mail_;
     io::ScratchArray<T> notes_;
     std::map<Ref<Location>, std::pair<std::uint64_t, std::uint64_t>> stretches_;
 };

@@ -1,208 +1,211 @@
 #pragma once
 
+#include "io/packed_records.hpp"
 #include "io/scratch.hpp"
+#include "io/sort_order.hpp"
 
-#include <algorithm>
 #include <functional>
-#include <numeric>
 #include <optional>
-#include <span>
-#include <type_traits>
-#include <utility>
-#include <vector>
 
 namespace froom::io {
 
-/// Records often come in long ascending stretches, such as one for each location or sender. Merging those is faster
-/// than sorting anew.
-template <class T, class Less>
-void sort_stretches(std::vector<T>& records, Less less) {
-    constexpr std::size_t worthwhile = 32;
-    std::vector<T*> bounds{records.data()};
-    for (T* const end = records.data() + records.size(); bounds.back() != end;) {
-        bounds.push_back(std::is_sorted_until(bounds.back(), end, less));
-        if (bounds.size() > 2 + records.size() / worthwhile) {
-            return std::sort(records.data(), end, less);
-        }
-    }
-    for (std::size_t width = 1, last = bounds.size() - 1; width < last; width *= 2) {
-        for (std::size_t at = 0; at + width < last; at += 2 * width) {
-            std::inplace_merge(bounds[at], bounds[at + width], bounds[std::min(at + 2 * width, last)], less);
-        }
-    }
-}
-
 /// Sorts any number of flat records in a fixed amount of memory. What does not fit goes to one scratch file, as
-/// sorted runs. Records that compare equal come out in no particular order.
-///
-/// A record may have a 16-bit `bucket()` that never falls as records rise. Sorting then takes linear time if the
-/// records of each bucket come nearly in order, as those of one thread of a log do.
+/// sorted and packed runs. Records that compare equal come out in no particular order. See SortOrder for their
+/// `bucket`.
 template <class T, class Less = std::less<>>
 class ExternalSort {
-    static_assert(std::is_trivially_copyable_v<T>);
-
 public:
-    static constexpr std::size_t default_memory = std::size_t{16} << 20U;
+    /// More is no faster, since this much stays in the processor's caches.
+    static constexpr std::size_t default_memory = std::size_t{2} << 20U;
 
-    explicit ExternalSort(std::size_t memory = default_memory, Less less = {})
-        : capacity_(std::max<std::size_t>(memory / sizeof(T) / (has_buckets ? 2 : 1), 1)), less_(less) {}
+    explicit ExternalSort(std::size_t memory = default_memory)
+        : capacity_(std::max<std::size_t>(memory / sizeof(T), 1)) {}
 
     /// Only before the first `next`.
     void add(const T& record) {
-        if (held_.size() == capacity_) {
-            spill();
-        }
-        if (held_.size() == held_.capacity()) { // pages cost nothing before they are used, and growing would copy
-            held_.reserve(held_.size() < small ? small : capacity_);
+        if (held_.size() == held_.capacity()) [[unlikely]] {
+            make_room();
         }
         held_.push_back(record);
     }
 
-    /// Takes records that are in order already. A long list then costs no comparison and no copy in memory.
-    void add_sorted(std::span<const T> records) {
-        if (records.size() < std::max(capacity_ / 5, small)) {
-            std::for_each(records.begin(), records.end(), [this](const T& record) { add(record); });
-        } else {
-            add_run(records);
+    /// Sorts and packs records for `add_packed`, of this or another rank's sort. The view lives until the next call.
+    std::span<const char> packed(std::span<const T> records) {
+        bytes_.resize(std::max(bytes_.size(), records.size() * Packing<T>::bound));
+        Packing<T> packing;
+        char* end = bytes_.data();
+        for (const std::uint32_t position : order_of_(records)) {
+            end = packing.pack(records[position], end);
+        }
+        return {bytes_.data(), end};
+    }
+    /// A long list costs no comparison and no copy in memory.
+    void add_packed(std::span<const char> bytes) {
+        if (bytes.size() >= largest_block / 2) {
+            return add_run(bytes);
+        }
+        Packing<T> packing;
+        for (const char* next = bytes.data(); next != bytes.data() + bytes.size();) {
+            next = packing.unpack(next);
+            add(packing.latest());
         }
     }
 
     /// The smallest record not yet taken; nothing at the end.
     std::optional<T> next() {
-        if (!reading_) {
+        if (!reading_) [[unlikely]] {
             start_reading();
         }
-        if (runs_.empty()) {
-            return taken_ < held_.size() ? std::optional(held_[taken_++]) : std::nullopt;
+        if (!order_.empty()) {
+            return held_[std::exchange(order_, order_.subspan(1)).front()];
         }
         if (heap_.empty()) {
             return std::nullopt;
         }
-        // The run at the back is outside the heap. It often stays ahead for long, at one comparison a record.
-        if (heap_.size() > 1 && later()(heap_.back(), heap_.front())) {
-            std::push_heap(heap_.begin(), heap_.end(), later());
-            std::pop_heap(heap_.begin(), heap_.end(), later());
-        }
-        Run& run = runs_[heap_.back()];
-        const T record = run.block[run.at++];
-        if (run.at == run.block.size() && !refill(run)) {
-            heap_.pop_back();
-            if (!heap_.empty()) {
-                std::pop_heap(heap_.begin(), heap_.end(), later());
-            }
-        }
+        std::optional<T> record(heap_.front()->packing.latest());
+        advance();
         return record;
     }
 
 private:
-    static constexpr std::size_t small = 1024;
-    static constexpr bool has_buckets = std::is_same_v<Less, std::less<>> && requires(T record) { record.bucket(); };
+    /// More runs than this are merged in several passes, so that each can be read in blocks.
+    static constexpr std::size_t most_merged = 512;
+    static constexpr std::size_t least_block = 4096;
+    static constexpr std::size_t largest_block = 16 * least_block;
 
+    /// In the scratch file.
     struct Run {
-        std::uint64_t next = 0; // in records, within the scratch file
+        std::uint64_t begin = 0;
         std::uint64_t end = 0;
-        std::vector<T> block;
-        std::size_t at = 0;
+    };
+    struct Reader {
+        Packing<T> packing;
+        Run unread;
+        std::vector<char> block;
+        const char* at = nullptr;
+        const char* end = nullptr;
     };
 
-    auto later() {
-        return [this](std::size_t a, std::size_t b) {
-            return less_(runs_[b].block[runs_[b].at], runs_[a].block[runs_[a].at]);
-        };
-    }
-
-    void sort_held() {
-        if constexpr (has_buckets) {
-            if (held_.size() > 8 * small) {
-                return sort_by_buckets();
-            }
-        }
-        sort_stretches(held_, less_);
-    }
-
-    void sort_by_buckets() {
-        std::vector<std::uint32_t> places(std::size_t{1} << 16U);
-        for (const T& record : held_) {
-            ++places[record.bucket()];
-        }
-        std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
-        spare_.resize(held_.size());
-        for (const T& record : held_) {
-            spare_[places[record.bucket()]++] = record;
-        }
-        held_.swap(spare_);
-        std::uint32_t begin = 0;
-        for (const std::uint32_t end : places) {
-            sort_nearly_sorted(held_.data() + std::exchange(begin, end), held_.data() + end);
+    void make_room() {
+        if (constexpr std::size_t small = 256; held_.size() < capacity_) {
+            // Pages cost nothing before they are used, and growing would copy.
+            held_.reserve(held_.size() < small ? std::min(small, capacity_) : capacity_);
+        } else {
+            spill();
         }
     }
 
-    /// By insertion, for as long as that takes a few moves a record.
-    void sort_nearly_sorted(T* begin, T* end) {
-        std::ptrdiff_t moves = 0;
-        for (T* next = begin; next != end; ++next) {
-            if (next == begin || !less_(*next, next[-1])) {
-                continue;
-            }
-            const T record = *next;
-            T* place = next;
-            for (; place != begin && less_(record, place[-1]); --place) {
-                *place = place[-1];
-            }
-            *place = record;
-            if (moves += next - place; moves > 8 * (next - begin) + 1024) {
-                return std::sort(begin, end, less_);
-            }
-        }
+    void add_run(std::span<const char> bytes) {
+        const std::uint64_t begin = scratch_.append(bytes.data(), bytes.size());
+        runs_.push_back({begin, scratch_.size()});
     }
 
-    void add_run(std::span<const T> records) {
-        scratch_.append(records.data(), records.size_bytes());
-        const std::uint64_t begin = runs_.empty() ? 0 : runs_.back().end;
-        runs_.push_back({begin, begin + records.size(), {}, 0});
+    /// Writes the records that `next_record` points to, until that is null.
+    template <class Next>
+    void write_run(Next next_record) {
+        bytes_.resize(std::max(bytes_.size(), 4 * largest_block));
+        const std::uint64_t begin = scratch_.size();
+        Packing<T> packing;
+        for (const T* record = next_record(); record != nullptr;) {
+            char* end = bytes_.data();
+            for (const char* const full = end + bytes_.size() - Packing<T>::bound; record != nullptr && end <= full;) {
+                end = packing.pack(*record, end);
+                record = next_record();
+            }
+            scratch_.append(bytes_.data(), static_cast<std::size_t>(end - bytes_.data()));
+        }
+        runs_.push_back({begin, scratch_.size()});
     }
 
     void spill() {
-        sort_held();
-        add_run(held_);
+        const std::span order = order_of_(held_);
+        write_run([&, at = order.begin()]() mutable { return at == order.end() ? nullptr : &held_[*at++]; });
         held_.clear();
     }
 
     void start_reading() {
         reading_ = true;
         if (runs_.empty()) {
-            sort_held();
-            spare_ = std::vector<T>();
+            order_ = order_of_(held_);
             return;
         }
         spill();
         held_ = std::vector<T>();
-        spare_ = std::vector<T>();
-        for (std::size_t run = 0; run < runs_.size(); ++run) {
-            if (refill(runs_[run])) {
-                heap_.push_back(run);
-            }
+        order_of_ = {};
+        std::size_t first = 0;
+        while (runs_.size() - first > most_merged) {
+            const std::size_t count = std::min(most_merged, runs_.size() - first - most_merged + 1);
+            open(std::span(runs_).subspan(std::exchange(first, first + count), count));
+            std::optional<T> record;
+            write_run([&] { return (record = next()) ? &*record : nullptr; });
         }
-        std::make_heap(heap_.begin(), heap_.end() - 1, later());
+        bytes_ = std::vector<char>();
+        open(std::span(runs_).subspan(first));
     }
 
-    bool refill(Run& run) {
-        constexpr std::size_t least_block = 16;
-        run.block.resize(std::min<std::uint64_t>(std::max(capacity_ / runs_.size(), least_block), run.end - run.next));
-        scratch_.read(run.next * sizeof(T), run.block.data(), run.block.size() * sizeof(T));
-        run.next += run.block.size();
-        run.at = 0;
-        return !run.block.empty();
+    void open(std::span<const Run> runs) {
+        readers_.assign(runs.size(), {});
+        for (Reader* reader = readers_.data(); const Run& run : runs) {
+            reader->unread = run;
+            reader->block.resize(std::clamp(capacity_ * sizeof(T) / runs.size(), least_block, largest_block));
+            reader->at = reader->end = reader->block.data();
+            if (step(*reader)) {
+                heap_.push_back(reader);
+            }
+            ++reader;
+        }
+        std::sort(heap_.begin(), heap_.end(), precedes);
+    }
+
+    static bool precedes(const Reader* a, const Reader* b) { return Less()(a->packing.latest(), b->packing.latest()); }
+
+    /// False at the end of the run.
+    bool step(Reader& reader) {
+        if (const auto left = static_cast<std::size_t>(reader.end - reader.at); left < Packing<T>::bound) [[unlikely]] {
+            const std::size_t more = std::min(reader.block.size() - left, reader.unread.end - reader.unread.begin);
+            std::memmove(reader.block.data(), reader.at, left);
+            scratch_.read(std::exchange(reader.unread.begin, reader.unread.begin + more), &reader.block[left], more);
+            reader.at = reader.block.data();
+            reader.end = reader.at + left + more;
+            if (reader.at == reader.end) {
+                return false;
+            }
+        }
+        reader.at = reader.packing.unpack(reader.at);
+        return true;
+    }
+
+    /// The heap's top has a single child, since one run often stays ahead for long: that costs one comparison a record.
+    void advance() {
+        Reader* moving = heap_.front();
+        if (!step(*moving)) {
+            moving = heap_.back();
+            heap_.pop_back();
+            if (heap_.empty()) {
+                return;
+            }
+        }
+        std::size_t place = 0;
+        for (std::size_t child = 1; child < heap_.size(); child = 2 * place) {
+            child += place != 0 && child + 1 < heap_.size() && precedes(heap_[child + 1], heap_[child]) ? 1U : 0U;
+            if (!precedes(heap_[child], moving)) {
+                break;
+            }
+            heap_[std::exchange(place, child)] = heap_[child];
+        }
+        heap_[place] = moving;
     }
 
     std::size_t capacity_;
-    Less less_;
     std::vector<T> held_;
-    std::vector<T> spare_;
-    std::size_t taken_ = 0;
+    SortOrder<T, Less> order_of_;
+    /// What is left to take, if nothing was spilled.
+    std::span<const std::uint32_t> order_;
+    std::vector<char> bytes_;
     Scratch scratch_{Scratch::unbuffered};
     std::vector<Run> runs_;
-    std::vector<std::size_t> heap_;
+    std::vector<Reader> readers_;
+    std::vector<Reader*> heap_;
     bool reading_ = false;
 };
 

@@ -1,6 +1,6 @@
 #include "otf2/linker.hpp"
 
-#include "io/external_sort.hpp"
+#include "io/sort_order.hpp"
 #include "model/error.hpp"
 
 namespace froom::otf2 {
@@ -99,7 +99,7 @@ LocalDefinitions Linker::compose_tables(const LocalDefinitions& local) const {
             }
         }
         std::erase_if(pairs, [](const IdPair& pair) { return pair.first == pair.second; });
-        io::sort_stretches(pairs, std::less());
+        io::sort_stretches(std::span(pairs), std::less());
         pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
     }
     return composed;

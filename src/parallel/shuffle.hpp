@@ -8,38 +8,27 @@ namespace froom::parallel {
 /// Sends any number of flat records to the ranks that they are meant for, where they come out sorted.
 ///
 /// Memory is fixed, even if all records go to one rank: they wait in a scratch file, and each round of the delivery
-/// moves a few small blocks between two ranks: the fewer partners the ranks have, the more. The senders sort those,
-/// so that a rank which gets all records has only to merge them.
+/// moves a few small blocks between two ranks: the fewer partners the ranks have, the more. The senders sort and pack
+/// those, so that a rank which gets all records has only to merge them.
 template <class T, class Less = std::less<>>
 class Shuffle {
 public:
     explicit Shuffle(World& world, std::size_t memory = io::ExternalSort<T, Less>::default_memory)
         : world_(world), sorted_(memory),
-          block_size_(
-              std::max<std::size_t>(memory / 4 / sizeof(T) / static_cast<std::size_t>(world.size()), least_block)) {}
+          block_size_(std::max<std::size_t>(memory / sizeof(T) / static_cast<std::size_t>(world.size()), least_block)) {
+    }
 
     /// Not collective.
-    void add(int rank, const T& record) {
-        if (rank == world_.rank()) {
-            sorted_.add(record);
-            return;
-        }
-        Pile& pile = piles_[rank];
-        if (pile.top.size() == block_size_) {
-            push_block(pile);
-        }
-        if (pile.top.size() == least_block) { // most piles of many ranks stay small, and growing would copy
-            pile.top.reserve(block_size_);
-        }
-        pile.top.push_back(record);
-    }
+    void add(int rank, const T& record) { rank == world_.rank() ? sorted_.add(record) : add_for_other(rank, record); }
 
     /// Collective, once, after the last `add`.
     void deliver() {
         const std::size_t blocks = blocks_per_round();
         while (world_.any(!piles_.empty())) {
-            for (const auto& [sender, block] : world_.exchange(take_round(blocks))) {
-                sorted_.add_sorted(block);
+            for (const auto& [sender, arrived] : world_.exchange(take_round(blocks))) {
+                for (const Block& block : arrived) {
+                    sorted_.add_packed(block);
+                }
             }
         }
         scratch_ = io::Scratch(io::Scratch::unbuffered);
@@ -50,21 +39,32 @@ public:
 
 private:
     static constexpr std::size_t least_block = 16;
+    using Block = std::vector<char>;
 
-    /// The records for one rank. In the scratch file, each block is followed by the offset of the one below it.
+    /// Where a block lies in the scratch file. It is followed there by the place of the one below it.
+    struct Place {
+        std::uint64_t offset = 0;
+        std::uint64_t size = 0;
+    };
+    /// The records for one rank.
     struct Pile {
         std::vector<T> top;
-        std::uint64_t below = undefined64;
+        Place below;
     };
 
-    [[nodiscard]] std::size_t block_bytes() const { return block_size_ * sizeof(T); }
-
-    void push_block(Pile& pile) {
-        io::sort_stretches(pile.top, Less());
-        const std::uint64_t offset = scratch_.append(pile.top.data(), block_bytes());
-        scratch_.append(&pile.below, sizeof pile.below);
-        pile.below = offset;
-        pile.top.clear();
+    void add_for_other(int rank, const T& record) {
+        Pile& pile = piles_[rank];
+        if (pile.top.size() == block_size_) {
+            const std::span block = sorted_.packed(pile.top);
+            const Place place{scratch_.append(block.data(), block.size()), block.size()};
+            scratch_.append(&pile.below, sizeof pile.below);
+            pile.below = place;
+            pile.top.clear();
+        }
+        if (pile.top.size() == least_block) { // most piles of many ranks stay small, and growing would copy
+            pile.top.reserve(block_size_);
+        }
+        pile.top.push_back(record);
     }
 
     /// A rank has room for one block from each rank, and for as many to go out.
@@ -78,20 +78,21 @@ private:
         return static_cast<std::size_t>(world_.size()) / world_.all_reduce(partners, keep_most);
     }
 
-    std::map<int, std::vector<T>> take_round(std::size_t blocks) {
-        std::map<int, std::vector<T>> outbox;
+    std::map<int, std::vector<Block>> take_round(std::size_t blocks) {
+        std::map<int, std::vector<Block>> outbox;
         for (auto entry = piles_.begin(); entry != piles_.end();) {
             Pile& pile = entry->second;
-            std::vector<T>& going = outbox[entry->first];
-            io::sort_stretches(pile.top, Less());
-            going.swap(pile.top);
-            while (pile.below != undefined64 && going.size() + block_size_ <= blocks * block_size_) {
-                going.resize(going.size() + block_size_);
-                scratch_.read(pile.below, &going[going.size() - block_size_], block_bytes());
-                scratch_.read(pile.below + block_bytes(), &pile.below, sizeof pile.below);
+            std::vector<Block>& going = outbox[entry->first];
+            if (!pile.top.empty()) {
+                const std::span top = sorted_.packed(std::exchange(pile.top, {}));
+                going.emplace_back(top.begin(), top.end());
             }
-            io::sort_stretches(going, Less());
-            entry = pile.below == undefined64 ? piles_.erase(entry) : std::next(entry);
+            while (pile.below.size != 0 && going.size() < blocks) {
+                const Place place = pile.below;
+                scratch_.read(place.offset, going.emplace_back(place.size).data(), place.size);
+                scratch_.read(place.offset + place.size, &pile.below, sizeof pile.below);
+            }
+            entry = pile.below.size == 0 ? piles_.erase(entry) : std::next(entry);
         }
         return outbox;
     }

@@ -10,7 +10,6 @@ namespace froom::analysis {
 namespace anomalies {
 namespace {
 
-constexpr std::size_t shuffle_memory = std::size_t{4} << 20U;
 
 bool is_task(const Region& region, const Strings& strings) {
     static const RE2 category("Spark task|Flink (sub)?task.*|Worker State");
@@ -97,7 +96,7 @@ AnomalyFinder::find_resources(const Survey& survey, const JobLayout& layout, con
 
 AnomalyFinder::AnomalyFinder(const Survey& survey, const JobLayout& layout, const RegionKinds& kinds)
     : StackObserver(survey), world_(survey.world), terms_(world_.broadcast(Terms(survey.trace.definitions, kinds))),
-      resources_(find_resources(survey, layout, terms_)), tasks_(world_, anomalies::shuffle_memory) {}
+      resources_(find_resources(survey, layout, terms_)), tasks_(world_) {}
 
 void AnomalyFinder::begin(const Stream& stream) {
     location_ = stream.location;
@@ -197,7 +196,7 @@ void AnomalyFinder::closed(const OpenCall& call, Ticks end, Ending ending) {
 
 std::uint64_t AnomalyFinder::finish(const std::function<void(const Anomaly&)>& visit) {
     tasks_.deliver();
-    parallel::Shuffle<Anomaly> found(world_, anomalies::shuffle_memory);
+    parallel::Shuffle<Anomaly> found(world_);
     io::ScratchArray<Task> kind;
     std::uint64_t judged = 0;
     for (auto task = tasks_.next(); task;) {

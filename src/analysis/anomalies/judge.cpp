@@ -15,7 +15,7 @@ Judge::Judge(std::uint64_t count, const Measures& measure) : fence_(HUGE_VAL) {
     }
     // The anomalies pull at the first fit, so a second is made without them.
     for (int round = 0; round < 2 && has_sizes && fit(count, measure); ++round) {
-        io::ExternalSort<double> sorted(std::size_t{1} << 20U);
+        io::ExternalSort<double> sorted;
         for (std::uint64_t at = 0; at < count; ++at) {
             sorted.add(reduced(measure(at)));
         }

@@ -8,14 +8,13 @@
 namespace froom::analysis::clocks {
 namespace {
 
-constexpr std::size_t reading_memory = std::size_t{8} << 20U;
 /// Each round carries a push over one more pair. What needs more is left to the logical clock.
 constexpr int most_pushes = 16;
 
 /// Takes a number of readings from each list that grows with its length, and that ties all its clocks together.
 class Readings {
 public:
-    explicit Readings(parallel::World& world) : sorted(world, reading_memory), world_(world) {}
+    explicit Readings(parallel::World& world) : sorted(world), world_(world) {}
 
     void add(std::span<const Endpoint> list) {
         if (!list.front().is_mutual) {
@@ -232,7 +231,7 @@ private:
 std::vector<Line> fit_lines(const Precedences& precedences, const Violations& before,
                             const std::vector<ClockFacts>& clocks, std::uint64_t rate) {
     parallel::World& world = precedences.world;
-    parallel::Shuffle<PairFit> fits(world, reading_memory);
+    parallel::Shuffle<PairFit> fits(world);
     fit_pairs(precedences, rate, fits);
     Forest forest(clocks, fits);
 

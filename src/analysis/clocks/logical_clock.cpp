@@ -3,7 +3,6 @@
 namespace froom::analysis::clocks {
 namespace {
 
-constexpr std::size_t link_memory = std::size_t{8} << 20U;
 constexpr std::size_t array_memory = std::size_t{4} << 20U;
 /// A ramp is this many times as long as it is high, unless a send is in its way.
 constexpr Ticks ramp_ratio = 100;
@@ -293,7 +292,7 @@ Replayed run_logical_clock(const Precedences& precedences, const std::vector<Lin
     parallel::World& world = precedences.world;
     Replay replay(world, world.is_root() ? lines.size() : 0, latency);
     {
-        parallel::Shuffle<Link> links(world, link_memory);
+        parallel::Shuffle<Link> links(world);
         precedences.for_each([&](std::span<const Endpoint> list) { add_links(list, lines, links); });
         links.deliver();
         replay.load(links);

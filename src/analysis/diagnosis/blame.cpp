@@ -182,7 +182,7 @@ struct Charge {
     friend bool operator<(const Charge& a, const Charge& b) { return a.place < b.place; }
 };
 
-void sweep_links(const Setting& setting, parallel::Shuffle<Link>& links, std::size_t locations, Notes<Charge>& charges,
+void sweep_links(const Setting& setting, parallel::Shuffle<Link>& links, std::size_t locations, Mail<Charge>& charges,
                  const std::function<void(std::span<const Link>)>& visit) {
     std::vector<PassedOn> passed(locations);
     std::vector<Link> group;
@@ -216,11 +216,10 @@ void sweep_links(const Setting& setting, parallel::Shuffle<Link>& links, std::si
 
 std::vector<Share> assign_blame(const Setting& setting, SecondReading& reading, const Trace& trace,
                                 const std::function<void(std::span<const Link>)>& visit) {
-    constexpr std::size_t memory = std::size_t{16} << 20U;
-    EntryStore excesses(memory / 2);
-    Notes<Charge> charges(setting.world, memory / 2);
+    EntryStore excesses;
+    Mail<Charge> charges(setting.world);
     {
-        parallel::Shuffle<Link> links(setting.world, memory);
+        parallel::Shuffle<Link> links(setting.world);
         Comparison(setting, reading, excesses, links).run();
         links.deliver();
         sweep_links(setting, links, trace.definitions.locations.size(), charges, visit);
@@ -230,8 +229,8 @@ std::vector<Share> assign_blame(const Setting& setting, SecondReading& reading, 
     ShareSums sums(reading);
     for (const Stream& stream : trace.streams) {
         double untraced = 0;
-        for (auto own = charges.of(stream.location); !own.empty();) {
-            const Charge charge = own.take();
+        for (charges.turn_to(stream.location); !charges.empty();) {
+            const Charge charge = charges.take();
             excesses.read(charge.first_entry, charge.first_entry + charge.entries, [&](Tally::Entry entry) {
                 const double time = charge.rate * static_cast<double>(entry.time);
                 if (entry.slot % 2 == 0) {

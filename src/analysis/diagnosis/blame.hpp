@@ -15,6 +15,7 @@ struct Link {
     std::uint32_t entries = 0;
 
     /// The latest first.
+    [[nodiscard]] Ticks bucket() const { return ~wait.end; }
     friend bool operator<(const Link& a, const Link& b) {
         return std::tie(b.wait.end, a.wait.waiter, a.wait.start, a.wait.cause, a.wait.helper, a.wait.cost) <
                std::tie(a.wait.end, b.wait.waiter, b.wait.start, b.wait.cause, b.wait.helper, b.wait.cost);

@@ -113,8 +113,8 @@ std::vector<Share> CriticalPath::finish(SecondReading& reading, const Trace& tra
     Tally tally;
     tally.reserve(reading.slots());
     for (const Stream& stream : trace.streams) {
-        for (auto own = stretches_.of(stream.location); !own.empty();) {
-            const Stretch stretch = own.take();
+        for (stretches_.turn_to(stream.location); !stretches_.empty();) {
+            const Stretch stretch = stretches_.take();
             const Span when{stretch.place.position, stretch.end};
             reading.log.sum(stream.location, when, tally);
             tally.drain([&](Tally::Entry entry) { sums.add(entry.slot, static_cast<double>(entry.time), when); });

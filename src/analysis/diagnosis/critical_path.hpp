@@ -49,7 +49,7 @@ private:
     /// By their end.
     std::vector<RunEnd> runs_;
     Point at_;
-    Notes<Stretch> stretches_;
+    Mail<Stretch> stretches_;
     Ticks drawn_from_ = 0;
     Ticks longest_joined_ = 0;
     Ticks finest_ = 0;

@@ -49,9 +49,9 @@ struct Cue {
     }
 };
 
-class Cues : public Notes<Cue> {
+class Cues : public Mail<Cue> {
 public:
-    explicit Cues(const Setting& setting) : Notes(setting.world, std::size_t{16} << 20U), setting_(setting) {}
+    explicit Cues(const Setting& setting) : Mail(setting.world), setting_(setting) {}
 
     void mark(std::uint32_t location, Ticks time, Cue::Type type = Cue::Type::cuts) {
         add({setting_.place(location, time), type});

@@ -9,7 +9,7 @@ namespace froom::analysis::diagnosing {
 class DeviceWaits {
 public:
     DeviceWaits(const Setting& setting, Cues& cues)
-        : setting_(setting), cues_(cues), moment_(setting.rate / 10'000), ends_(setting.world, std::size_t{4} << 20U) {}
+        : setting_(setting), cues_(cues), moment_(setting.rate / 10'000), ends_(setting.world) {}
 
     /// For a call of a GPU's API.
     void add_on_host(const Seat& seat, std::uint32_t location, RegionKind kind, Span call) {

@@ -104,13 +104,14 @@ struct Pairing {
     PairingCounts counts;
 };
 
-void pair_up(Survey& survey, const Setting& setting, Pairing& pairing) {
+void pair_up(Survey& survey, const Setting& setting, Pairing& pairing, std::vector<Observer*> observers) {
     const Communicators communicators = Communicators::share(survey.world, survey.trace);
     WaitFinder finder(setting, pairing.cues, *pairing.replay);
     DeviceWaits devices(setting, pairing.cues);
     std::optional<Sync> sync(std::in_place, survey, communicators, finder);
     FirstReading reading(survey, setting, *sync, devices);
-    survey.read({&reading});
+    observers.push_back(&reading);
+    survey.read(observers);
     sync->finish();
     sync.reset();
     devices.finish();
@@ -176,13 +177,13 @@ void join_untraced(std::vector<Share>& blame) {
 
 /// Nothing if the clocks disagree, unless that is to be borne.
 std::optional<Diagnosis> diagnose_as_it_is(const Context& context, const Trace& trace, Detail detail,
-                                           bool bears_violations) {
+                                           bool bears_violations, const std::vector<Observer*>& guests = {}) {
     parallel::World& world = context.world;
     Diagnosis diagnosis = world.is_root() ? blank_diagnosis(trace) : Diagnosis();
     Survey survey(world, trace);
     const Setting setting(survey, diagnosis.layout, diagnosis.kinds);
     Pairing pairing(setting);
-    pair_up(survey, setting, pairing);
+    pair_up(survey, setting, pairing, guests);
     if (pairing.counts.violations != 0 && !bears_violations) {
         return std::nullopt;
     }
@@ -237,8 +238,8 @@ Span Diagnosis::span() const {
     return all;
 }
 
-Diagnosis diagnose(const Context& context, const Trace& trace, Detail detail) {
-    if (auto diagnosis = diagnosing::diagnose_as_it_is(context, trace, detail, false)) {
+Diagnosis diagnose(const Context& context, const Trace& trace, Detail detail, const std::vector<Observer*>& guests) {
+    if (auto diagnosis = diagnosing::diagnose_as_it_is(context, trace, detail, false, guests)) {
         return std::move(*diagnosis);
     }
     Trace repaired = trace;

@@ -136,12 +136,15 @@ struct Diagnosis {
     [[nodiscard]] Span span() const;
 };
 
+class Observer;
+
 /// A program may have far more call paths than regions, and memory follows their number. With `regions`, each region is
 /// one path. The sums by region are the same either way.
 enum class Detail : std::uint8_t { regions, call_paths };
 
 /// Collective; the result is the root's. It reads the trace twice, and repairs a copy's clocks first where they
-/// contradict the messages.
-Diagnosis diagnose(const Context& context, const Trace& trace, Detail detail = Detail::regions);
+/// contradict the messages. `guests` share its first reading, which is of the trace as it is.
+Diagnosis diagnose(const Context& context, const Trace& trace, Detail detail = Detail::regions,
+                   const std::vector<Observer*>& guests = {});
 
 } // namespace froom::analysis

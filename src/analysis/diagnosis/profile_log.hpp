@@ -48,8 +48,8 @@ private:
     struct Level {
         Tally open;
         /// Where each block begins in `entries`, and one more.
-        io::ScratchArray<std::uint64_t> starts{std::size_t{2} << 20U};
-        EntryStore entries{std::size_t{4} << 20U};
+        io::ScratchArray<std::uint64_t> starts;
+        EntryStore entries;
     };
     struct Extent {
         std::uint64_t first_cut = 0;
@@ -63,7 +63,7 @@ private:
     /// The last cut that is not after `time`.
     std::uint64_t find(const Extent& extent, std::uint64_t near, Ticks time) const;
 
-    io::ScratchArray<Cut> cuts_{std::size_t{4} << 20U};
+    io::ScratchArray<Cut> cuts_;
     std::array<Level, level_count> levels_;
     std::map<Ref<Location>, Extent> extents_;
     Extent* open_ = nullptr;

@@ -19,6 +19,7 @@ public:
         std::uint32_t cause = 0;
         std::uint32_t waiter = 0;
 
+        [[nodiscard]] Ticks bucket() const { return time; }
         friend auto operator<=>(const Edge&, const Edge&) = default;
         friend bool operator<(const Edge& a, const Edge& b) {
             return a.time != b.time ? a.time < b.time : (a <=> b) < 0;
@@ -30,7 +31,7 @@ public:
         Ticks main = 0;
     };
 
-    explicit Replay(parallel::World& world) : edges_(world, std::size_t{16} << 20U) {}
+    explicit Replay(parallel::World& world) : edges_(world) {}
 
     void add(const Edge& edge) { edges_.add(0, edge); }
     /// Collective, once. Both lists are the root's, by location.

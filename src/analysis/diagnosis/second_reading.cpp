@@ -2,8 +2,8 @@
 
 namespace froom::analysis::diagnosing {
 
-SecondReading::SecondReading(const Survey& survey, const Setting& setting, const Cues& cues, Detail detail)
-    : StackObserver(survey), trace_(survey.trace), setting_(setting), all_cues_(cues),
+SecondReading::SecondReading(const Survey& survey, const Setting& setting, Cues& cues, Detail detail)
+    : StackObserver(survey), trace_(survey.trace), setting_(setting), cues_(cues),
       parent_mask_(detail == Detail::call_paths ? undefined32 : 0), marks_(setting.region_count()) {
     log.reserve(slots());
 }
@@ -22,7 +22,7 @@ void SecondReading::add_path(std::uint64_t parent, Ref<Region> region) {
 void SecondReading::begin(const Stream& stream) {
     stream_ = &stream;
     ranks_in_run_ = setting_.seat(stream.location).ranks_in_run;
-    cues_ = all_cues_.of(stream.location);
+    cues_.turn_to(stream.location);
     quiet_until_ = met_all_ = 0;
     first_event_.reset();
     met_location_ = {};

@@ -30,7 +30,7 @@ struct Wait {
 /// A slot is twice a path, and one more for waiting of unknown cause in it.
 class SecondReading final : public StackObserver<SecondReading> {
 public:
-    SecondReading(const Survey& survey, const Setting& setting, const Cues& cues, Detail detail);
+    SecondReading(const Survey& survey, const Setting& setting, Cues& cues, Detail detail);
 
     void begin(const Stream& stream) override;
     void run(std::span<const RegionEvent> run, const EventPlace& place) override;
@@ -110,7 +110,7 @@ private:
 
     const Trace& trace_;
     const Setting& setting_;
-    const Cues& all_cues_;
+    Cues& cues_;
     CallPaths paths_;
     CallPaths peer_paths_;
     std::uint64_t parent_mask_;
@@ -124,7 +124,6 @@ private:
 
     const Stream* stream_ = nullptr;
     std::uint32_t ranks_in_run_ = 0;
-    Cues::Cursor cues_;
     std::vector<OpenWait> open_;
     Ticks quiet_until_ = 0;
     std::optional<Ticks> first_event_;

@@ -238,26 +238,25 @@ void WaitFinder::replay(std::span<const Operation> parts) {
 void WaitFinder::settle(const FirstReading& reading) {
     claims_.deliver();
     for (const LocationFacts& facts : reading.locations) {
-        auto claims = claims_.of(facts.location);
+        claims_.turn_to(facts.location);
         for (std::uint64_t at = facts.first_call; at < facts.end_call; ++at) {
             const std::uint64_t end = at + 1 == facts.end_call ? undefined64 : reading.calls.get(at + 1).position;
-            if (claims.position() < end || facts.lacks_completions) {
-                settle_call(facts, reading.calls.get(at), claims, end);
+            if (claims_.position() < end || facts.lacks_completions) {
+                settle_call(facts, reading.calls.get(at), end);
             }
         }
         setting_.world.poll();
     }
 }
 
-void WaitFinder::settle_call(const LocationFacts& facts, const BlockingCall& call, Notes<Claim>::Cursor& claims,
-                             std::uint64_t end) {
+void WaitFinder::settle_call(const LocationFacts& facts, const BlockingCall& call, std::uint64_t end) {
     const auto location = static_cast<std::uint32_t>(facts.location.id);
     std::array<std::optional<Claim>, wait_kind_count> latest;
     if (call.outside_mpi == undefined64 && facts.lacks_completions) {
         latest.back().emplace();
     }
-    while (claims.position() < end) {
-        const Claim next = claims.take();
+    while (claims_.position() < end) {
+        const Claim next = claims_.take();
         if (next.kind == WaitKind::late_receiver) {
             if (next.until >= call.left) { // the message was buffered
                 continue;

@@ -20,7 +20,7 @@ struct PairingCounts {
 class WaitFinder final : public SyncListener {
 public:
     WaitFinder(const Setting& setting, Cues& cues, Replay& replay)
-        : setting_(setting), cues_(cues), replay_(replay), claims_(setting.world, std::size_t{16} << 20U) {}
+        : setting_(setting), cues_(cues), replay_(replay), claims_(setting.world) {}
 
     bool operation(const Operation& operation) override;
     void message(const Operation* send, const Operation* receive, const Operation* probe) override;
@@ -53,13 +53,12 @@ private:
     void team(std::span<const Operation> parts);
     void replay(std::span<const Operation> parts);
     void wait_in_collective(const Operation& waiter, const Operation& cause, const Operation& culprit);
-    void settle_call(const LocationFacts& facts, const BlockingCall& call, Notes<Claim>::Cursor& claims,
-                     std::uint64_t end);
+    void settle_call(const LocationFacts& facts, const BlockingCall& call, std::uint64_t end);
 
     const Setting& setting_;
     Cues& cues_;
     Replay& replay_;
-    Notes<Claim> claims_;
+    Mail<Claim> claims_;
 };
 
 } // namespace froom::analysis::diagnosing

@@ -29,6 +29,23 @@ std::vector<Actor> actors_of(const JobLayout& layout, bool with_devices) {
     return actors;
 }
 
+/// For each of the first `runs` runs.
+std::vector<std::array<std::uint32_t, 3>> three_ranks(const std::vector<Actor>& actors, std::size_t runs) {
+    std::vector<std::vector<std::uint32_t>> by_run(runs);
+    for (const Actor& actor : actors) {
+        if (actor.run < runs && actor.rank != undefined32 && actor.thread == 0) {
+            by_run[actor.run].push_back(actor.rank);
+        }
+    }
+    std::vector<std::array<std::uint32_t, 3>> chosen;
+    for (std::vector<std::uint32_t>& ranks : by_run) {
+        ranks.resize(std::max<std::size_t>(ranks.size(), 1));
+        std::sort(ranks.begin(), ranks.end());
+        chosen.push_back({ranks.front(), ranks[ranks.size() / 2], ranks.back()});
+    }
+    return chosen;
+}
+
 /// The nests of one thread of a run's ranks, by their shape.
 struct Classes {
     std::map<Bytes, Nodes> nests;
@@ -65,7 +82,7 @@ Ticks weight_of(const Node& node) {
 } // namespace
 } // namespace modelling
 
-Loops::Loops(Context context, Survey& survey, const std::vector<std::string>& regions)
+Loops::Loops(Context context, Survey& survey, const std::vector<std::string>& regions, Ranks ranks)
     : communicators(Communicators::share(context.world, survey.trace)), context_(context) {
     parallel::World& world = context.world;
     const Trace& trace = survey.trace;
@@ -75,10 +92,15 @@ Loops::Loops(Context context, Survey& survey, const std::vector<std::string>& re
         vocabulary = Vocabulary(trace.definitions, regions, context.findings);
     }
     vocabulary = world.broadcast(std::move(vocabulary));
-    actors_ = {world, modelling::actors_of(layout, !regions.empty())};
+    std::vector<Actor> actors = modelling::actors_of(layout, !regions.empty());
+    const auto samples = world.broadcast(modelling::three_ranks(actors, ranks == Ranks::three ? layout.runs.size() : 0));
+    actors_ = {world, std::move(actors)};
 
-    CallLogger logger(survey, vocabulary, calls_,
-                      [&](Ref<Location> location) { return actor_of(location).rank != undefined32; });
+    CallLogger logger(survey, vocabulary, calls_, [&](Ref<Location> location) {
+        const Actor& actor = actor_of(location);
+        return actor.rank != undefined32 &&
+               (ranks == Ranks::all || std::ranges::count(samples[actor.run], actor.rank) != 0);
+    });
     read_findings = survey.read_flat({&logger});
     logs_ = std::move(logger.logs);
     fold();

@@ -67,8 +67,11 @@ struct Matches {
 /// Reads the trace once. The calls wait in scratch space, so memory follows the models.
 class Loops {
 public:
+    /// The first, the middle and the last rank of a run are enough to find its main loop.
+    enum class Ranks : std::uint8_t { all, three };
+
     /// Collective. `regions` are globs of further regions to take for calls. The survey must outlive this.
-    Loops(Context context, Survey& survey, const std::vector<std::string>& regions = {});
+    Loops(Context context, Survey& survey, const std::vector<std::string>& regions = {}, Ranks ranks = Ranks::all);
     Loops(const Loops&) = delete;
     Loops& operator=(const Loops&) = delete;
     ~Loops() = default;

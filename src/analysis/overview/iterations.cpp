@@ -7,7 +7,7 @@ namespace froom::analysis::overview {
 MainLoops find_main_loops(Survey& survey, const Frame& frame) {
     const std::size_t most = std::min<std::size_t>(8192 / frame.sections.count(), 1024) / 2 * 2;
     Findings said_already;
-    const loops::Loops found({survey.world, said_already}, survey);
+    const loops::Loops found({survey.world, said_already}, survey, {}, loops::Loops::Ranks::three);
     MainLoops own;
     found.for_each_iteration([&](const loops::Iteration& iteration) {
         MainLoop& loop = own[frame.spots.at(iteration.location).section];

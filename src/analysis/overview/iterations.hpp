@@ -18,7 +18,7 @@ struct MainLoop {
 /// By section.
 using MainLoops = std::map<std::uint32_t, MainLoop>;
 
-/// Collective; the result is the root's. It reads the events once more.
+/// Collective; the result is the root's. It reads three ranks of each run once more.
 MainLoops find_main_loops(Survey& survey, const Frame& frame);
 
 } // namespace froom::analysis::overview

@@ -55,7 +55,25 @@ public:
 
     [[gnu::flatten]] void run(std::span<const RegionEvent> run, const EventPlace& place) override {
         first_event_ = place.position == 0 ? run.front().time : first_event_;
-        stack.add(run, place, *this);
+        if (spot_.role == LocationRole::annotation || spot_.row == undefined32) {
+            return stack.add(run, place, *this);
+        }
+        const std::span routines = frame_.routines.of_region;
+        const std::span activities = frame_.routines.activities;
+        skim(run, place, [&](const RegionEvent& event, const OpenCall& innermost, Ticks elapsed, std::uint64_t& mark) {
+            const auto running = static_cast<Routine>(innermost.mark);
+            const Routine routine = event.region < routines.size() ? routines[event.region] : absent;
+            if (running == absent || activities[routine] == Activity::annotation) {
+                return false;
+            }
+            if (elapsed != 0) {
+                profile_.ran(running, 0, elapsed);
+                draw(running, event.time - elapsed, event.time);
+            }
+            profile_.step(routine, event.leaves(), event.time - innermost.start);
+            mark = std::uint64_t{routine} << 32U | routine;
+            return true;
+        });
     }
 
     void end(const EventPlace& place) override {
@@ -222,12 +240,12 @@ void keep_worst(std::vector<Anomaly>& anomalies) {
 
 } // namespace
 
-Overview::Overview(Findings& findings, Survey& survey) : frame(survey) {
+Overview::Overview(Findings& findings, const Survey& survey, const std::function<void(const std::vector<Observer*>&)>& read) : frame(survey) {
     parallel::World& world = survey.world;
     PanelFeeder feeder(survey, frame, findings);
     DeviceLoad load(survey, frame.job, frame.kinds);
     AnomalyFinder finder(survey, frame.job, frame.kinds);
-    findings.merge(survey.read({&feeder, &load, &finder}));
+    read({&feeder, &load, &finder});
 
     picture = feeder.timeline.finish(world);
     times = world.reduce(std::move(feeder.times), [](Times& into, const Times& next) {

@@ -25,8 +25,8 @@ struct DeviceRow {
 
 /// A whole trace at a glance, in a size that does not grow with it. One survey makes all of it.
 struct Overview {
-    /// Collective.
-    Overview(Findings& findings, Survey& survey);
+    /// Collective. `read` must take the observers through one reading of the survey's trace.
+    Overview(Findings& findings, const Survey& survey, const std::function<void(const std::vector<Observer*>&)>& read);
 
     const Frame frame;
 

@@ -4,7 +4,6 @@ namespace froom::analysis {
 namespace {
 
 constexpr unsigned request_slot_bits = 11;
-constexpr std::size_t request_memory = std::size_t{4} << 20U;
 
 } // namespace
 
@@ -87,8 +86,8 @@ private:
 };
 
 Requests::Requests(parallel::World& world, SyncListener& listener, Resolved resolved)
-    : world_(world), listener_(listener), resolved_(std::move(resolved)), requests_(world, request_memory),
-      messages_(world, request_memory) {}
+    : world_(world), listener_(listener), resolved_(std::move(resolved)), requests_(world),
+      messages_(world) {}
 
 void Requests::begin(Ref<Location> location, Survey::Process process) {
     has_threads_ = process.has_threads;

@@ -5,8 +5,6 @@
 namespace froom::analysis {
 namespace synchronising {
 
-constexpr std::size_t message_memory = std::size_t{8} << 20U;
-constexpr std::size_t part_memory = std::size_t{4} << 20U;
 constexpr std::uint64_t poll_interval = 1U << 14U;
 
 /// Sender, receiver, communicator and tag.
@@ -17,6 +15,7 @@ std::pair<std::uint64_t, std::uint64_t> channel_of(const Operation& end) {
 }
 
 struct ByChannel {
+    static std::uint64_t bucket(const Operation& end) { return channel_of(end).first; }
     bool operator()(const Operation& a, const Operation& b) const {
         const auto first = channel_of(a);
         const auto second = channel_of(b);
@@ -41,6 +40,12 @@ struct NumberedPart {
     std::uint64_t number = 0;
     Operation part;
 
+    [[nodiscard]] std::uint64_t bucket() const {
+        constexpr std::uint64_t most = (1U << 30U) - 1;
+        const std::uint64_t comm = std::min<std::uint64_t>(part.comm.id, most);
+        return static_cast<std::uint64_t>(part.role) << 60U | comm << 30U |
+               (comm == most || part.tag != 0 ? most : std::min(number, most));
+    }
     [[nodiscard]] auto instance() const { return std::pair(series_of(part), number); }
     friend bool operator<(const NumberedPart& a, const NumberedPart& b) {
         const auto key = [](const NumberedPart& one) {
@@ -58,8 +63,8 @@ public:
     State(const Survey& survey, const Communicators& communicators, SyncListener& listener)
         : survey_(survey), world_(survey.world), communicators_(communicators), listener_(listener),
           requests_(world_, listener, [this](const Operation& operation) { resolved(operation); }),
-          sends_(world_, synchronising::message_memory), receives_(world_, synchronising::message_memory),
-          parts_(world_, synchronising::part_memory) {}
+          sends_(world_), receives_(world_),
+          parts_(world_) {}
 
     void begin(Ref<Location> location) {
         location_ = location;
@@ -258,7 +263,7 @@ private:
 
     void gather_instances() {
         using namespace synchronising;
-        parallel::Shuffle<NumberedPart> numbered(world_, part_memory);
+        parallel::Shuffle<NumberedPart> numbered(world_);
         parts_.deliver();
         NumberedPart latest;
         for (std::uint64_t done = 1; const auto part = parts_.next(); ++done) {

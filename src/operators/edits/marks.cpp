@@ -1,14 +1,9 @@
 #include "operators/edits/marks.hpp"
 
 namespace froom::operators {
-namespace {
-
-constexpr std::size_t mark_memory = std::size_t{2} << 20U;
-
-} // namespace
 
 Marks::Marks(parallel::World& world)
-    : world_(world), far_(std::in_place, world, mark_memory), conditions_(std::in_place, world, mark_memory) {}
+    : world_(world), far_(std::in_place, world), conditions_(std::in_place, world) {}
 
 Marks::Track Marks::begin(Ref<Location> location) {
     first_words_[location] = used_words_;
@@ -34,7 +29,7 @@ void Marks::take_far_marks() {
 
 void Marks::settle() {
     take_far_marks();
-    far_.emplace(world_, mark_memory);
+    far_.emplace(world_);
     conditions_->deliver();
     while (const auto condition = conditions_->next()) {
         if (of(condition->leader.on()).has(condition->leader.position) != condition->unless) {

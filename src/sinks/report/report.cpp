@@ -54,15 +54,18 @@ std::string write_report(Context context, const Trace& trace, const std::string&
                          ReportFormat format) {
     analysis::Survey survey(context.world, trace);
     Findings findings;
-    const report::Overview overview(findings, survey);
+    Findings of_reading;
     analysis::Diagnosis diagnosis;
-    report::MainLoops loops;
-    if (format == ReportFormat::page) {
-        Findings once_more;
-        diagnosis = analysis::diagnose({context.world, once_more}, trace);
-        findings.overlay(once_more);
-        loops = report::find_main_loops(survey, overview.frame);
-    }
+    const bool is_page = format == ReportFormat::page;
+    const report::Overview overview(findings, survey, [&](const std::vector<analysis::Observer*>& panels) {
+        if (is_page) {
+            diagnosis = analysis::diagnose({context.world, of_reading}, trace, analysis::Detail::regions, panels);
+        } else {
+            of_reading = survey.read(panels);
+        }
+    });
+    findings.overlay(of_reading);
+    const report::MainLoops loops = is_page ? report::find_main_loops(survey, overview.frame) : report::MainLoops();
     context.findings.merge(findings);
     if (!context.world.is_root()) {
         return {};

@@ -35,9 +35,7 @@ struct Item {
     [[nodiscard]] bool is_message() const { return kind >= Kind::receive; }
     [[nodiscard]] Note end_note() const { return transfer ? Note::none : Note{detail}; }
 
-    [[nodiscard]] std::uint16_t bucket() const {
-        return static_cast<std::uint16_t>(std::min(static_cast<std::uint32_t>(track), 0xFFFFU));
-    }
+    [[nodiscard]] std::uint32_t bucket() const { return static_cast<std::uint32_t>(track); }
 
     /// By track and time. Of one moment, what does not last comes first, and then the slices from the outside in.
     friend bool operator<(const Item& a, const Item& b) {

@@ -32,7 +32,7 @@ struct Edge {
     std::uint32_t order = 0;
 
     [[nodiscard]] bool is_flow() const { return kind >= Kind::flow_start; }
-    [[nodiscard]] std::uint16_t bucket() const { return static_cast<std::uint16_t>(key.low >> 48U); }
+    [[nodiscard]] std::uint64_t bucket() const { return key.low; }
 
     friend bool operator<(const Edge& a, const Edge& b) {
         if (a.key != b.key) {

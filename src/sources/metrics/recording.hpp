@@ -159,7 +159,7 @@ private:
         std::uint32_t series = 0;
         std::uint32_t channel_and_type = 0;
 
-        [[nodiscard]] std::uint16_t bucket() const { return static_cast<std::uint16_t>(std::min(series, 0xFFFFU)); }
+        [[nodiscard]] std::uint32_t bucket() const { return series; }
         friend bool operator<(const Entry& a, const Entry& b) {
             return a.series != b.series ? a.series < b.series
                                         : (a.time != b.time ? a.time < b.time : a.order < b.order);
