@@ -62,11 +62,14 @@ private:
     static std::size_t slot_of(std::uint32_t key) { return ++key; }
     Slot& listed(std::uint32_t key) {
         if (slot_of(key) >= slots_.size() || !slots_[slot_of(key)].is_listed) [[unlikely]] {
-            slots_.resize(std::max(slots_.size(), slot_of(key) + 1));
-            slots_[slot_of(key)].is_listed = true;
-            visited_.push_back(key);
+            list(key);
         }
         return slots_[slot_of(key)];
+    }
+    [[gnu::noinline]] void list(std::uint32_t key) {
+        slots_.resize(std::max(slots_.size(), slot_of(key) + 1));
+        slots_[slot_of(key)].is_listed = true;
+        visited_.push_back(key);
     }
 
     std::vector<Slot> slots_;

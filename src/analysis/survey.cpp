@@ -34,9 +34,12 @@ public:
         for (const Stream& stream : survey_.trace.streams) {
             place_ = {static_cast<std::uint32_t>(stream.location.id), survey_.world.rank(), 0};
             migrations_ = migrations != nullptr ? migrations->of(stream.location) : Notes<Migration>::Cursor();
-            tell(&Observer::begin, stream);
+            tell(observers_, &Observer::begin, stream);
+            listening_.clear();
+            std::copy_if(observers_.begin(), observers_.end(), std::back_inserter(listening_),
+                         [](const Observer* one) { return !one->satisfied(); });
             try {
-                if (!satisfied()) {
+                if (!listening_.empty()) {
                     stream.events->read(*this, pass);
                 }
             } catch (const Damage& damage) {
@@ -45,7 +48,7 @@ public:
                 }
                 survey_.on_damage(stream, damage);
             }
-            tell(&Observer::end, place_);
+            tell(observers_, &Observer::end, place_);
             pass.advance(0);
         }
         return std::move(pass.findings);
@@ -53,13 +56,13 @@ public:
 
     void put(Event& event) override {
         while (migrations_.position() == place_.position) {
-            tell(&Observer::migrate, migrations_.take());
+            tell(listening_, &Observer::migrate, migrations_.take());
         }
-        tell(&Observer::event, event, place_);
+        tell(listening_, &Observer::event, event, place_);
         ++place_.position;
     }
     void put_run(std::span<RegionEvent> run) override {
-        tell(&Observer::run, run, place_);
+        tell(listening_, &Observer::run, run, place_);
         place_.position += run.size();
     }
     [[nodiscard]] bool satisfied() const override {
@@ -68,14 +71,15 @@ public:
 
 private:
     template <class Member, class... Arguments>
-    void tell(Member member, Arguments&&... arguments) {
-        for (Observer* observer : observers_) {
+    [[gnu::always_inline]] static inline void tell(const std::vector<Observer*>& observers, Member member, Arguments&&... arguments) {
+        for (Observer* observer : observers) {
             (observer->*member)(arguments...);
         }
     }
 
     const Survey& survey_;
     const std::vector<Observer*>& observers_;
+    std::vector<Observer*> listening_;
     EventPlace place_;
     Notes<Migration>::Cursor migrations_;
 };

@@ -21,7 +21,7 @@ public:
     /// The same as `event` for each event of a run, of which the first is at `place`. Override it for speed.
     virtual void run(std::span<const RegionEvent> run, const EventPlace& place);
     virtual void migrate(const Migration& /*migration*/) {}
-    /// Once all observers say so, the rest of the location may be passed over.
+    /// One that says so after `begin` gets no events of the location. Once all do, the rest may be passed over.
     [[nodiscard]] virtual bool satisfied() const { return false; }
     /// `place` is that after the last event.
     virtual void end(const EventPlace& /*place*/) {}
@@ -111,7 +111,7 @@ protected:
     }
     template <class Quick>
     void skim(std::span<const RegionEvent> run, const EventPlace& place, Quick quick) {
-        skim(run, place, quick, [this](auto one, const EventPlace& at) { stack.add(one, at, listener()); });
+        skim(run, place, quick, [this](auto one, const EventPlace& at) __attribute__((noinline)) { stack.add(one, at, listener()); });
     }
 
     CallStack stack;

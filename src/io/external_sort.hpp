@@ -22,7 +22,7 @@ public:
         : capacity_(std::max<std::size_t>(memory / sizeof(T), 1)) {}
 
     /// Only before the first `next`.
-    void add(const T& record) {
+    [[gnu::always_inline]] void add(const T& record) {
         if (held_.size() == held_.capacity()) [[unlikely]] {
             make_room();
         }
@@ -86,7 +86,7 @@ private:
         const char* end = nullptr;
     };
 
-    void make_room() {
+    [[gnu::noinline]] void make_room() {
         if (constexpr std::size_t small = 256; held_.size() < capacity_) {
             // Pages cost nothing before they are used, and growing would copy.
             held_.reserve(held_.size() < small ? std::min(small, capacity_) : capacity_);
@@ -123,7 +123,7 @@ private:
         held_.clear();
     }
 
-    void start_reading() {
+    [[gnu::noinline]] void start_reading() {
         reading_ = true;
         if (runs_.empty()) {
             order_ = order_of_(held_);

@@ -4,6 +4,7 @@
 // changed, and those words. That is a third of the bytes, for less time than the kernel takes to store the rest; a
 // general compressor would take longer than it saves.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -28,19 +29,13 @@ public:
 
     /// Returns the end of what it has written.
     char* pack(const T& record, char* out) {
-        std::uint64_t mask = 0;
-        char* end = out + mask_size;
-#pragma GCC unroll 64
-        for (std::size_t at = 0; at < words; ++at) {
-            const std::uint32_t word = word_of(record, at);
-            const std::uint64_t changed = word != word_of(latest_, at) ? 1 : 0;
-            std::memcpy(end, &word, sizeof word);
-            end += sizeof word * changed;
-            mask |= changed << at;
-        }
+        std::uint64_t mask = changes(record);
         std::memcpy(out, &mask, mask_size);
+        for (out += mask_size; mask != 0; mask &= mask - 1, out += 4) {
+            std::memcpy(out, bytes_of(record) + offset_of(mask), 4);
+        }
         std::memcpy(bytes(), &record, sizeof record);
-        return end;
+        return out;
     }
 
     /// Returns the end of what it has read.
@@ -48,7 +43,7 @@ public:
         std::uint64_t mask = 0;
         std::memcpy(&mask, in, mask_size);
         for (in += mask_size; mask != 0; mask &= mask - 1, in += 4) {
-            std::memcpy(bytes() + std::ptrdiff_t{4} * std::countr_zero(mask), in, 4);
+            std::memcpy(bytes() + offset_of(mask), in, 4);
         }
         return in;
     }
@@ -56,10 +51,29 @@ public:
     [[nodiscard]] const T& latest() const { return latest_; }
 
 private:
-    static std::uint32_t word_of(const T& record, std::size_t at) {
-        std::uint32_t word = 0;
-        std::memcpy(&word, reinterpret_cast<const char*>(&record) + sizeof word * at, sizeof word);
-        return word;
+    /// Of the first word in a mask.
+    static unsigned offset_of(std::uint64_t mask) { return 4 * static_cast<unsigned>(std::countr_zero(mask)); }
+    static const char* bytes_of(const T& record) { return reinterpret_cast<const char*>(&record); }
+
+    /// The mask. Four words are compared at once.
+    [[nodiscard]] std::uint64_t changes(const T& record) const {
+        using Four [[gnu::vector_size(16)]] = std::uint32_t;
+        std::array<std::uint32_t, 2> halves{};
+        Four bits{};
+#pragma GCC unroll 16
+        for (std::size_t at = 0; at < words; at += 4) {
+            Four now{};
+            Four before{};
+            const std::size_t size = 4 * std::min<std::size_t>(words - at, 4);
+            std::memcpy(&now, bytes_of(record) + 4 * at, size);
+            std::memcpy(&before, bytes_of(latest_) + 4 * at, size);
+            bits |= __builtin_convertvector(now != before, Four) & (Four{1, 2, 4, 8} << (at % 32));
+            if (at % 32 == 28 || at + 4 >= words) {
+                halves[at / 32] = bits[0] | bits[1] | bits[2] | bits[3];
+                bits = Four{};
+            }
+        }
+        return halves[0] | std::uint64_t{halves[1]} << 32U;
     }
     char* bytes() { return reinterpret_cast<char*>(&latest_); }
 

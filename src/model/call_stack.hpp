@@ -99,8 +99,8 @@ public:
     void add(const Event& event, const EventPlace& place, Listener& listener) {
         advance(event.time, place);
         if (enters(event)) {
-            OpenCall& call = push(listener);
-            call = {now_, now_, place, 0, contexts_.region_of(event), event.ref<CallingContext>()};
+            OpenCall& call = open(place, contexts_.region_of(event), listener);
+            call.context = event.ref<CallingContext>();
             call.by_context = !is_on_region(event.type);
             listener.opened(call);
         } else if (leaves(event)) {
@@ -115,7 +115,7 @@ public:
         for (const RegionEvent& event : run) {
             now_ = event.time;
             if (event.type == EventType::Enter) {
-                listener.opened(push(listener) = {now_, now_, place, 0, Ref<Region>(event.region)});
+                listener.opened(open(place, Ref<Region>(event.region), listener));
             } else {
                 leave(Ref<Region>(event.region), listener);
             }
@@ -213,6 +213,17 @@ private:
             calls_.emplace_back();
         }
         return calls_[depth_];
+    }
+
+    /// Field by field: copying a call that has just been put together stalls the processor.
+    template <class Listener>
+    [[gnu::always_inline]] OpenCall& open(EventPlace place, Ref<Region> region, Listener& listener) {
+        OpenCall& call = push(listener);
+        call = {};
+        call.start = call.entered = now_;
+        call.enter = place;
+        call.region = region;
+        return call;
     }
 
     template <class Listener>

@@ -10,8 +10,12 @@ namespace froom {
 namespace {
 
 /// Takes the leading digits off `text`, and returns them without leading zeros.
+bool is_decimal_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
 std::string_view take_number(std::string_view& text) {
-    std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+    std::string_view digits(text.begin(), std::find_if_not(text.begin(), text.end(), is_decimal_digit));
     text.remove_prefix(digits.size());
     digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
     return digits;
@@ -43,9 +47,15 @@ std::string_view trimmed(std::string_view text) {
 
 bool natural_less(std::string_view a, std::string_view b) {
     const bool plain_order = a < b;
-    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+    // What the two begin with is passed over, up to the last number in it.
+    auto same = static_cast<std::size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
+    while (same != 0 && is_decimal_digit(a[same - 1])) {
+        --same;
+    }
+    a.remove_prefix(same);
+    b.remove_prefix(same);
     while (!a.empty() && !b.empty()) {
-        if (is_digit(a[0]) && is_digit(b[0])) {
+        if (is_decimal_digit(a[0]) && is_decimal_digit(b[0])) {
             const auto x = take_number(a);
             const auto y = take_number(b);
             if (x != y) {

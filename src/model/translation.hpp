@@ -36,11 +36,13 @@ public:
         : translation_(translation), location_(location) {}
 
     void translate(Event& event) {
-        if (is_on_region(event.type) && event.attributes.empty() && translation_.time.in_reach(event.time)) [[likely]] {
-            const std::uint64_t region = translation_[Kind::region](event.fields[0]);
+        const bool is_metric = event.type == EventType::Metric;
+        if ((is_metric || is_on_region(event.type)) && event.attributes.empty() &&
+            translation_.time.in_reach(event.time)) [[likely]] {
+            const std::uint64_t id = translation_[is_metric ? Kind::metric : Kind::region](event.fields[0]);
             const Ticks time = translation_.time.within_reach(event.time);
-            if (region != undefined64 && time >= latest_) [[likely]] {
-                event.fields[0] = region;
+            if (id != undefined64 && time >= latest_) [[likely]] {
+                event.fields[0] = id;
                 event.time = latest_ = time;
                 return;
             }

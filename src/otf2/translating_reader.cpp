@@ -1,6 +1,20 @@
 #include "otf2/translating_reader.hpp"
 
 namespace froom::otf2 {
+namespace {
+
+/// A function of its own, so that the loop has all registers to itself.
+[[gnu::noinline]] std::size_t take_run(TranslatingReader& reader, std::span<RegionEvent> run) {
+    static_assert(offsetof(RegionEvent, type) == offsetof(RegionEvent, region) + 4 && sizeof(RegionEvent) == 16);
+    return reader.take_region_events(run.size(), [end = run.data()](Ticks time, Ticks, RegionRecord record) mutable {
+        // Sinks load the region and the type as one word, which stalls unless they were stored as one.
+        const std::uint64_t both = record.region() | static_cast<std::uint64_t>(record.type()) << 32U;
+        end->time = time;
+        std::memcpy(reinterpret_cast<char*>(end++) + offsetof(RegionEvent, region), &both, sizeof both);
+    });
+}
+
+} // namespace
 
 TranslatingReader::TranslatingReader(EventReader& reader, Translator& translator)
     : reader_(reader), translator_(translator), route_{reader.local_, translator.translation()},
@@ -68,10 +82,7 @@ void TranslatingReader::deliver(EventSink& sink) {
     std::size_t unasked = 0;
     for (Event event; next(event);) {
         sink.put(event);
-        RegionEvent* end = run.data();
-        const std::size_t count = take_region_events(run.size(), [&](Ticks time, Ticks, RegionRecord record) {
-            *end++ = {time, record.region(), record.type()};
-        });
+        const std::size_t count = take_run(*this, run);
         if (count != 0) {
             sink.put_run({run.data(), count});
         }

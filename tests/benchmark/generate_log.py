@@ -60,7 +60,7 @@ def paraver(path, factor):
 
 
 def flink(path, factor):
-    """A batch job whose vertices run one after another."""
+    """A batch job whose vertices run one after another, with all that Flink writes for each subtask."""
     width = 500
     job = "/jobs/" + "a" * 32
     start = EPOCH * 1000
@@ -73,15 +73,23 @@ def flink(path, factor):
     for vertex in vertices:
         begin, end = vertex["start-time"], vertex["end-time"]
         times = {state: begin + 10 * at for at, state in enumerate(states)} | {"FINISHED": end}
+        times |= dict.fromkeys(["CANCELING", "CANCELED", "FAILED", "RECONCILING"], 0)
         tasks = [{"subtask": at, "endpoint": f"n{at // 32:03}:34877", "duration": 880} for at in range(width)]
         entries[f"{job}/vertices/{vertex['id']}/subtasktimes"] = {
             "id": vertex["id"], "name": vertex["name"], "subtasks": [task | {"timestamps": times} for task in tasks]}
-        for at, task in enumerate(tasks):
-            entries[f"{job}/vertices/{vertex['id']}/subtasks/{at}/attempts/0"] = task | {
-                "status": "FINISHED", "attempt": 0, "start-time": times["DEPLOYING"], "end-time": end,
-                "metrics": {f"{way}-{what}{ending}": value for way in ("read", "write") for what in ("bytes", "records")
-                            for ending, value in (("", 2_900_078 + at), ("-complete", True))},
-                "taskmanager-id": f"{at // 32:036}", "status-duration": dict.fromkeys(states, 10) | {"RUNNING": 860}}
+        attempts = [task | {
+            "status": "FINISHED", "attempt": 0, "start-time": times["DEPLOYING"], "end-time": end,
+            "metrics": {f"{way}-{what}{ending}": value for way in ("read", "write") for what in ("bytes", "records")
+                        for ending, value in (("", 2_900_078 + at), ("-complete", True))}
+            | {"accumulated-backpressured-time": 0, "accumulated-idle-time": 20, "accumulated-busy-time": 840.0},
+            "taskmanager-id": f"{at // 32:036}", "status-duration": dict.fromkeys(states, 10) | {"RUNNING": 860},
+            "start_time": times["DEPLOYING"]} for at, task in enumerate(tasks)]
+        entries[f"{job}/vertices/{vertex['id']}"] = {"id": vertex["id"], "name": vertex["name"], "subtasks": attempts}
+        for at, attempt in enumerate(attempts):
+            place = f"{job}/vertices/{vertex['id']}/subtasks/{at}/attempts/0"
+            entries[place] = attempt
+            entries[f"{place}/accumulators"] = {
+                "subtask": at, "attempt": 0, "id": f"{'e' * 32}_{vertex['id']}_{at}_0", "user-accumulators": []}
     path.write_text(json.dumps({"archive": [{"path": key, "json": json.dumps(value, separators=(",", ":"))}
                                             for key, value in entries.items()]}, separators=(",", ":")))
     return len(vertices) * width

@@ -11,15 +11,11 @@ namespace {
 class Comparison {
 public:
     Comparison(const Setting& setting, SecondReading& reading, EntryStore& excesses, parallel::Shuffle<Link>& links)
-        : setting_(setting), reading_(reading), excesses_(excesses), links_(links) {
-        own_.reserve(reading.slots());
-        others_.reserve(reading.peer_slots());
-        others_by_region_.reserve(2 * setting.region_count() + 2);
-    }
+        : setting_(setting), reading_(reading), excesses_(excesses), links_(links), own_(reading.slots()), others_(reading.peer_slots()), others_by_region_(2 * setting.region_count() + 2) {}
 
     void run() {
         // All may ask one rank.
-        const std::size_t budget = std::max(1U << 10U, (1U << 18U) / static_cast<unsigned>(setting_.world.size()));
+        const std::size_t budget = std::max(1U << 10U, (1U << 16U) / static_cast<unsigned>(setting_.world.size()));
         for (std::uint64_t next = 0; setting_.world.any(next < reading_.waits.size());) {
             std::map<int, Batch> outbox;
             for (std::size_t filled = 0; filled < budget && next < reading_.waits.size(); ++next) {
@@ -173,10 +169,10 @@ private:
 
 /// Each of these entries of a cause gets its time multiplied by `rate`.
 struct Charge {
+    /// Its position is that of the first entry, so the store is read in order.
     EventPlace place;
     double rate = 0;
     Span when;
-    std::uint64_t first_entry = 0;
     std::uint32_t entries = 0;
 
     friend bool operator<(const Charge& a, const Charge& b) { return a.place < b.place; }
@@ -202,7 +198,7 @@ void sweep_links(const Setting& setting, parallel::Shuffle<Link>& links, std::si
                 passed[wait.cause].add(wait.since, rates[at]);
             }
             if (rates[at] != 0 && entries != 0) {
-                charges.add({setting.place(wait.cause, done), rates[at], {wait.since, wait.end}, first_entry, entries});
+                charges.add({setting.place(wait.cause, first_entry), rates[at], {wait.since, wait.end}, entries});
             }
             if (++done % (1U << 14U) == 0) {
                 setting.world.poll();
@@ -228,21 +224,21 @@ std::vector<Share> assign_blame(const Setting& setting, SecondReading& reading, 
 
     ShareSums sums(reading);
     for (const Stream& stream : trace.streams) {
-        double untraced = 0;
+        FineTime untraced;
         for (charges.turn_to(stream.location); !charges.empty();) {
             const Charge charge = charges.take();
-            excesses.read(charge.first_entry, charge.first_entry + charge.entries, [&](Tally::Entry entry) {
+            excesses.read(charge.place.position, charge.place.position + charge.entries, [&](Tally::Entry entry) {
                 const double time = charge.rate * static_cast<double>(entry.time);
                 if (entry.slot % 2 == 0) {
                     sums.add(entry.slot, time, charge.when);
                 } else {
-                    untraced += time;
+                    untraced.add(time);
                 }
             });
         }
         sums.end(stream.location);
-        if (untraced != 0) {
-            sums.shares.push_back({{stream.location, undefined32}, untraced});
+        if (!untraced.is_zero()) {
+            sums.shares.push_back({{stream.location, undefined32}, untraced.ticks()});
         }
     }
     return std::move(sums.shares);

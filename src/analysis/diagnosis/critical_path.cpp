@@ -110,8 +110,7 @@ std::vector<Share> CriticalPath::finish(SecondReading& reading, const Trace& tra
     std::reverse(route.begin(), route.end());
     stretches_.deliver();
     ShareSums sums(reading);
-    Tally tally;
-    tally.reserve(reading.slots());
+    Tally tally(reading.slots());
     for (const Stream& stream : trace.streams) {
         for (stretches_.turn_to(stream.location); !stretches_.empty();) {
             const Stretch stretch = stretches_.take();

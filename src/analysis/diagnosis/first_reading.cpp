@@ -184,9 +184,9 @@ void FirstReading::close(const OpenCall& call, Ticks time, Ending ending) {
     state_.idle_since = stack.depth() == 1 && seat_.role != LocationRole::stream ? time : state_.idle_since;
     bool has_events = false;
     for (; !unfinished_.empty() && unfinished_.back().depth == stack.depth(); unfinished_.pop_back()) {
-        Unfinished& open = unfinished_.back();
-        open.call.left = open.is_flow && open.call.left != time ? open.call.entered : time;
-        calls.set(open.index, open.call);
+        const Unfinished& open = unfinished_.back();
+        const auto [position, entered, latest, outside] = open.call;
+        calls.set(open.index, {position, entered, open.is_flow && latest != time ? entered : time, outside});
         has_events = true;
     }
     const RegionFacts region = setting_[call.region];

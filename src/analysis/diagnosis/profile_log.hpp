@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/diagnosis/tally.hpp"
+#include "analysis/diagnosis/entry_store.hpp"
 #include "model/definitions.hpp"
 
 #include <array>

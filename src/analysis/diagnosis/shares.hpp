@@ -4,27 +4,45 @@
 
 namespace froom::analysis::diagnosing {
 
-/// Adds up the shares of one location after another.
+/// A sum of times with fractions of a tick, which is the same in whatever order they come.
+class FineTime {
+public:
+    void add(double time) {
+        const auto whole = static_cast<std::int64_t>(std::min(time, 0x1p62));
+        const double fraction = std::min(time - static_cast<double>(whole), 1.0);
+        parts_ += Wide{whole} * parts_of_tick + static_cast<std::int64_t>(fraction * parts_of_tick);
+    }
+    [[nodiscard]] bool is_zero() const { return parts_ == 0; }
+    [[nodiscard]] double ticks() const { return static_cast<double>(parts_) / parts_of_tick; }
+
+private:
+    static constexpr std::int64_t parts_of_tick = std::int64_t{1} << 32U;
+    Wide parts_ = 0;
+};
+
+/// Adds up the shares of one location after another, in any order.
 class ShareSums {
 public:
     explicit ShareSums(const SecondReading& reading) : reading_(reading), sums_(reading.slots() / 2) {}
 
     void add(std::uint64_t slot, double time, Span when) {
         Sum& sum = sums_[slot / 2];
-        if (sum.time == 0) {
-            used_.push_back(slot);
-        }
-        sum.time += time;
-        if (time > sum.most) {
-            sum.most = time;
-            sum.worst = when;
+        sum.time.add(time);
+        if (time >= sum.most) [[unlikely]] {
+            if (sum.most < 0) {
+                used_.push_back(slot);
+            }
+            if (time > sum.most || std::tie(when.first, when.last) < std::tie(sum.worst.first, sum.worst.last)) {
+                sum.most = time;
+                sum.worst = when;
+            }
         }
     }
 
     void end(Ref<Location> location) {
         for (const std::uint64_t slot : used_) {
-            if (const Sum sum = std::exchange(sums_[slot / 2], {}); sum.time != 0) {
-                shares.push_back({reading_.site(location, slot), sum.time, sum.worst});
+            if (const Sum sum = std::exchange(sums_[slot / 2], {}); !sum.time.is_zero()) {
+                shares.push_back({reading_.site(location, slot), sum.time.ticks(), sum.worst});
             }
         }
         used_.clear();
@@ -34,8 +52,8 @@ public:
 
 private:
     struct Sum {
-        double time = 0;
-        double most = 0;
+        FineTime time;
+        double most = -1;
         Span worst;
     };
 

@@ -99,7 +99,7 @@ Loops::Loops(Context context, Survey& survey, const std::vector<std::string>& re
     CallLogger logger(survey, vocabulary, calls_, [&](Ref<Location> location) {
         const Actor& actor = actor_of(location);
         return actor.rank != undefined32 &&
-               (ranks == Ranks::all || std::ranges::count(samples[actor.run], actor.rank) != 0);
+               (ranks == Ranks::all || std::count(samples[actor.run].begin(), samples[actor.run].end(), actor.rank) != 0);
     });
     read_findings = survey.read_flat({&logger});
     logs_ = std::move(logger.logs);

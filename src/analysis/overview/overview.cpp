@@ -13,7 +13,11 @@ public:
     PanelFeeder(const Survey& survey, const Frame& frame, Findings& findings)
         : StackObserver(survey), timeline(frame), hotspots(frame.sections), traffic(survey, frame),
           metrics(survey, frame), times(frame.sections.panels()), survey_(survey), frame_(frame), findings_(findings),
-          piece_(frame.axis.pieces().front()) {}
+          piece_(frame.axis.pieces().front()) {
+        for (const Routine routine : frame.routines.of_region) {
+            counting_.push_back(frame.routines.activities[routine] == Activity::annotation ? absent : routine);
+        }
+    }
 
     void begin(const Stream& stream) override {
         label_ = &survey_.trace.labels.at(index_of(stream.input));
@@ -53,23 +57,20 @@ public:
         }
     }
 
-    [[gnu::flatten]] void run(std::span<const RegionEvent> run, const EventPlace& place) override {
+    void run(std::span<const RegionEvent> run, const EventPlace& place) override {
         first_event_ = place.position == 0 ? run.front().time : first_event_;
         if (spot_.role == LocationRole::annotation || spot_.row == undefined32) {
             return stack.add(run, place, *this);
         }
-        const std::span routines = frame_.routines.of_region;
-        const std::span activities = frame_.routines.activities;
-        skim(run, place, [&](const RegionEvent& event, const OpenCall& innermost, Ticks elapsed, std::uint64_t& mark) {
+        skim(run, place, [this](const RegionEvent& event, const OpenCall& innermost, Ticks elapsed, std::uint64_t& mark) {
             const auto running = static_cast<Routine>(innermost.mark);
-            const Routine routine = event.region < routines.size() ? routines[event.region] : absent;
-            if (running == absent || activities[routine] == Activity::annotation) {
+            const Routine routine = event.region < counting_.size() ? counting_[event.region] : absent;
+            if (running == absent || routine == absent || event.time - elapsed != last_time_ ||
+                !piece_.holds(event.time) || !timeline.ran_on(running, piece_.at(event.time))) [[unlikely]] {
                 return false;
             }
-            if (elapsed != 0) {
-                profile_.ran(running, 0, elapsed);
-                draw(running, event.time - elapsed, event.time);
-            }
+            last_time_ = event.time;
+            profile_.ran(running, 0, elapsed);
             profile_.step(routine, event.leaves(), event.time - innermost.start);
             mark = std::uint64_t{routine} << 32U | routine;
             return true;
@@ -146,10 +147,9 @@ private:
 
     void draw(Routine routine, Ticks from, Ticks to) {
         if (spot_.row != undefined32) {
-            const Position first = from == last_time_ ? last_position_ : frame_.axis(from, piece_);
-            last_position_ = frame_.axis(to, piece_);
+            const Position first = frame_.axis(from, piece_);
+            timeline.ran(routine, first, frame_.axis(to, piece_));
             last_time_ = to;
-            timeline.ran(routine, first, last_position_);
         }
     }
 
@@ -188,6 +188,8 @@ private:
     Profile profile_;
     CallFlaws flaws_;
     Axis::Piece piece_;
+    /// By region: its routine, or `absent` for an annotation.
+    std::vector<Routine> counting_;
 
     const std::string* label_ = nullptr;
     Spot spot_;
@@ -198,7 +200,6 @@ private:
     Ticks outside_time_ = 0;
     OpenCall* sampled_ = nullptr;
     Ticks last_time_ = undefined64; // where the last stretch ended
-    Position last_position_ = 0;
 };
 
 std::vector<DeviceRow> device_rows(parallel::World& world, const Frame& frame, DeviceLoad& load) {

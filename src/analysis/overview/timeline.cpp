@@ -131,14 +131,14 @@ void Timeline::Draft::merge(const Draft& other) {
 }
 
 Timeline::Timeline(const Frame& frame)
-    : frame_(frame), tally_(frame.routines.activities.size()), tallied_(tally_.size() + 1) {
+    : frame_(frame), tally_(frame.routines.activities.size()), standing_votes_(frame.routines.activities.size()) {
     // A strip may cover all slices, so many routines get fewer.
-    picture_.slices = {tally_.size() <= 4096 ? 10U : 8U};
+    picture_.slices = {standing_votes_.size() <= 4096 ? 10U : 8U};
     const Columns columns{std::min(frame.rows.columns.bits, frame.sections.panels() == 1 ? 13U : 11U)};
     picture_.panels.assign(frame.sections.panels(), activities_in(columns));
     picture_.hosts.assign(frame.hosts.nodes.size(), activities_in(frame.hosts.slices()));
     picture_.bands.resize(std::min(frame.rows.rows.size(), most_bands));
-    picture_.strips.resize(tally_.size());
+    picture_.strips.resize(standing_votes_.size());
 }
 
 void Timeline::begin(const Spot& spot) {
@@ -168,21 +168,30 @@ bool Timeline::has_strip(Routine routine) const {
 void Timeline::close_column() {
     const Position start = column_end_ - grid_.columns.width();
     const std::size_t column = grid_.columns.of(start) - grid_.first;
-    const auto tallied = std::span(tallied_).first(std::exchange(tallied_count_, 0));
+    const std::size_t slice = picture_.slices.of(start);
+    const std::span activities = frame_.routines.activities;
     ByActivity times{};
-    tally_[absent] = 0;
-    for (const Routine routine : tallied) {
-        times[place_of(frame_.routines.activities[routine])] += tally_[routine];
-        if (has_strip(routine)) {
-            picture_.strips[routine].add(picture_.slices.of(start), tally_[routine]);
+    // For each activity, its routine with the most time.
+    std::array<Routine, activity_count> leaders{};
+    ByActivity leads{};
+    tally_.drain([&](Tally::Entry entry) {
+        const auto routine = static_cast<Routine>(entry.slot);
+        if (routine == absent) {
+            return;
         }
-    }
-    const Routine winner = dominant(tallied, times, frame_.routines, [&](Routine routine) { return tally_[routine]; });
-    if (winner != absent) {
-        draft_->vote(column, column + 1, winner, tally_[winner]);
-    }
-    for (const Routine routine : tallied) {
-        tally_[routine] = 0;
+        const std::size_t activity = place_of(activities[routine]);
+        times[activity] += entry.time;
+        if (entry.time >= leads[activity] && (entry.time > leads[activity] || routine < leaders[activity])) {
+            leads[activity] = entry.time;
+            leaders[activity] = routine;
+        }
+        if (has_strip(routine)) {
+            picture_.strips[routine].add(slice, entry.time);
+        }
+    });
+    const auto lead_of = [&](Routine routine) { return leads[place_of(activities[routine])]; };
+    if (const Routine winner = dominant(leaders, times, frame_.routines, lead_of); winner != absent) {
+        draft_->vote(column, column + 1, winner, lead_of(winner));
     }
     for (std::size_t activity = 0; activity < activity_count; ++activity) {
         if (times[activity] != 0) {
@@ -214,7 +223,7 @@ void Timeline::fill_columns(Routine routine, Position from, Position to) {
 
 /// Goes to the start of the column in which `until` lies. The whole columns on the way cost as much as one.
 void Timeline::cross_columns(Routine routine, Position until) {
-    add_to_tally(routine, column_end_ - at_);
+    tally_.add(routine, column_end_ - at_);
     close_column();
     at_ = grid_.columns.start(grid_.columns.of(until));
     if (column_end_ != at_ && routine != absent) {
@@ -269,20 +278,20 @@ void Timeline::complete(std::uint32_t row, Draft draft) {
     // The column after the last takes back all votes.
     for (std::size_t column = 0; column <= count; ++column) {
         for (; vote != draft.votes.end() && vote->column == column; ++vote) {
-            if (tally_[vote->routine] == 0) {
+            if (standing_votes_[vote->routine] == 0) {
                 standing.push_back(vote->routine);
             }
-            tally_[vote->routine] += vote->change;
+            standing_votes_[vote->routine] += vote->change;
         }
-        std::erase_if(standing, [&](Routine routine) { return tally_[routine] == 0; });
+        std::erase_if(standing, [&](Routine routine) { return standing_votes_[routine] == 0; });
         ByActivity times{};
         std::uint64_t all = 0;
         for (std::size_t activity = 0; activity < activity_count; ++activity) {
             all += times[activity] = draft.load[activity][column];
         }
-        const Routine winner = dominant(standing, times, frame_.routines, [&](Routine one) { return tally_[one]; });
+        const Routine winner = dominant(standing, times, frame_.routines, [&](Routine one) { return standing_votes_[one]; });
         const std::uint64_t waiting = all - times[place_of(Activity::work)] - times[place_of(Activity::annotation)];
-        cells.push_back({winner, twentieths(tally_[winner], all), twentieths(waiting, all)});
+        cells.push_back({winner, twentieths(standing_votes_[winner], all), twentieths(waiting, all)});
     }
     cells.pop_back();
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/overview/coverage.hpp"
 #include "analysis/overview/frame.hpp"
+#include "analysis/tally.hpp"
 
 namespace froom::analysis::overview {
 
@@ -81,6 +82,15 @@ public:
         }
         spend(routine, to);
     }
+    /// The same from the end of the last stretch, unless that would end a column.
+    bool ran_on(Routine routine, Position to) {
+        if (to < at_ || to >= std::min(column_end_, grid_end_)) {
+            return false;
+        }
+        tally_.add(routine, to - at_);
+        at_ = to;
+        return true;
+    }
     void end();
 
     /// Collective, once: the picture, on the root.
@@ -113,16 +123,9 @@ private:
             cross_columns(routine, until);
         }
         if (until > at_) {
-            add_to_tally(routine, until - at_);
+            tally_.add(routine, until - at_);
             at_ = until;
         }
-    }
-    /// Whether a routine is new to the column cannot be predicted, so this takes no branch on it.
-    void add_to_tally(Routine routine, std::uint64_t amount) {
-        const std::uint64_t before = tally_[routine];
-        tallied_[tallied_count_] = routine;
-        tallied_count_ += before == 0 ? 1 : 0;
-        tally_[routine] = before + amount;
     }
     void cross_columns(Routine routine, Position until);
     void fill_columns(Routine routine, Position from, Position to);
@@ -142,9 +145,8 @@ private:
     Position at_ = 0;
     Position column_end_ = 0;
     Position grid_end_ = 0;
-    std::vector<std::uint64_t> tally_; // the current column's time, by routine
-    std::vector<Routine> tallied_;     // has room for all routines and one more
-    std::size_t tallied_count_ = 0;
+    Tally tally_; // the current column's time, by routine
+    std::vector<std::uint64_t> standing_votes_; // by routine, while a row is completed
 };
 
 } // namespace froom::analysis::overview

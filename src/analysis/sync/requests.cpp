@@ -57,7 +57,7 @@ private:
             std::find_if(open_.begin(), open_.end(), [&](auto& open) { return is_own(open) && !open.replaced; });
         found = found != open_.end() ? found : std::find_if_not(open_.begin(), open_.end(), is_own);
         if (found != open_.end()) {
-            requests_.join(found->post, record);
+            requests_.join(found->post, record.event, record.verb, record.process);
             open_.erase(found, found + (record.verb == Verb::tests ? 0 : 1));
         } else if (constexpr std::size_t most_early = 64; early_.size() < most_early) {
             early_.push_back(record);
@@ -95,12 +95,13 @@ void Requests::begin(Ref<Location> location, Survey::Process process) {
 }
 
 void Requests::add(Verb verb, const Operation& event) {
-    const Record record{process_, event.request, event, verb};
     if (has_threads_) {
-        return defer(requests_, record);
+        return defer(requests_, {process_, event.request, event, verb});
     }
     slots_.resize(std::size_t{1} << request_slot_bits);
-    Slot& slot = slots_[(event.request * 0x9E3779B97F4A7C15U) >> (64 - request_slot_bits)];
+    // Ids that count up take neighbouring slots, and addresses are scattered.
+    const std::uint64_t start = ((event.request >> request_slot_bits) * 0x9E3779B97F4A7C15U) >> (64 - request_slot_bits);
+    Slot& slot = slots_[(start + event.request) % (1U << request_slot_bits)];
     const bool hit = slot.is_open && slot.post.request == event.request;
     if (verb == Verb::posts) {
         if (hit) {
@@ -110,12 +111,13 @@ void Requests::add(Verb verb, const Operation& event) {
         } else if (!slot.is_listed) {
             listed_.push_back(&slot);
         }
-        slot = {event, true, true};
+        slot.post = event;
+        slot.is_open = slot.is_listed = true;
     } else if (hit) {
-        join(slot.post, record);
+        join(slot.post, event, verb, process_);
         slot.is_open = verb == Verb::tests;
     } else {
-        defer(requests_, record);
+        defer(requests_, {process_, event.request, event, verb});
     }
 }
 
@@ -142,26 +144,25 @@ void Requests::defer(parallel::Shuffle<Record>& records, const Record& record) {
     records.add(world_.owner_of(record.process), record);
 }
 
-void Requests::join(const Operation& post, const Record& next) {
-    const Operation& event = next.event;
-    if (next.verb == Verb::tests) {
+void Requests::join(const Operation& post, const Operation& event, Verb verb, std::uint64_t process) {
+    if (verb == Verb::tests) {
         return listener_.follower(post.post, event.done, false);
     }
     if (event.role != post.role && !event.cancelled) {
         leave_open(post);
-        return leave_unposted(next);
+        return leave_unposted({process, event.request, event, verb});
     }
-    Operation whole = next.verb == Verb::completes_and_names ? event : post;
+    Operation whole = verb == Verb::completes_and_names ? event : post;
     whole.post = post.post;
     whole.done = event.done;
     whole.bytes = std::max(post.bytes, event.bytes);
     whole.request = event.request;
     whole.has_request = event.has_request;
     whole.cancelled = event.cancelled;
-    if (next.verb == Verb::relays) {
+    if (verb == Verb::relays) {
         listener_.follower(post.post, event.done, true);
         whole.relay = event.done.place.location;
-        defer(requests_, {next.process, event.request, whole, Verb::posts});
+        defer(requests_, {process, event.request, whole, Verb::posts});
     } else {
         resolved_(whole);
     }

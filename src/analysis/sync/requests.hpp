@@ -55,7 +55,7 @@ private:
     class Sweep;
 
     void defer(parallel::Shuffle<Record>& records, const Record& record);
-    void join(const Operation& post, const Record& next);
+    void join(const Operation& post, const Operation& event, Verb verb, std::uint64_t process);
     void leave_open(Operation post);
     void leave_unposted(const Record& record);
 

@@ -16,9 +16,12 @@ struct Entry {
 Entry read_entry(json::Cursor& cursor) {
     Entry entry;
     cursor.members([&](std::string_view key) {
-        const std::string_view text = cursor.value().text;
-        if (key == "path" || key == "json") {
-            (key == "path" ? entry.path : entry.answer) = text;
+        if (key == "path") {
+            entry.path = cursor.value().text;
+        } else if (key == "json" && (entry.path.empty() || Job::has_use_for(entry.path))) {
+            entry.answer = cursor.value().text;
+        } else {
+            cursor.skip();
         }
     });
     return entry;

@@ -6,13 +6,28 @@
 namespace froom::sources::flink {
 namespace {
 
-std::vector<std::string_view> steps_of(std::string_view path) {
-    std::vector<std::string_view> steps;
-    while (path.starts_with('/')) {
+enum class Topic : std::uint8_t { other, job, checkpoints, exceptions, attempt, times };
+
+/// What the answer to a path is about, and the id of its vertex.
+std::pair<Topic, std::string_view> topic_of(std::string_view path) {
+    std::array<std::string_view, 9> steps;
+    std::size_t count = 0;
+    while (path.starts_with('/') && count < steps.size()) {
         path.remove_prefix(1);
-        path.remove_prefix(steps.emplace_back(path.substr(0, path.find('/'))).size());
+        path.remove_prefix((steps[count++] = path.substr(0, path.find('/'))).size());
     }
-    return steps;
+    const auto is = [&](std::initializer_list<std::string_view> form) {
+        return std::equal(
+            form.begin(), form.end(), steps.begin(), steps.begin() + count,
+            [](std::string_view wanted, std::string_view step) { return wanted == "*" || wanted == step; });
+    };
+    return {is({"jobs", "*"}) && steps[1] != "overview"                          ? Topic::job
+            : is({"jobs", "*", "checkpoints"})                                   ? Topic::checkpoints
+            : is({"jobs", "*", "exceptions"})                                    ? Topic::exceptions
+            : is({"jobs", "*", "vertices", "*", "subtasks", "*", "attempts", "*"}) ? Topic::attempt
+            : is({"jobs", "*", "vertices", "*", "subtasktimes"})                 ? Topic::times
+                                                                                 : Topic::other,
+            steps[3]};
 }
 
 std::int64_t number_of(const json::Token& token) {
@@ -31,24 +46,23 @@ Job::Job(logs::LogBuilder& log) : log_(log) {
     checkpoint_track_ = add_row("Checkpoints");
 }
 
+bool Job::has_use_for(std::string_view path) {
+    return topic_of(path).first != Topic::other;
+}
+
 void Job::add(std::string_view path, std::string_view answer) {
-    const std::vector<std::string_view> steps = steps_of(path);
-    const auto is = [&](std::initializer_list<std::string_view> form) {
-        return std::equal(
-            form.begin(), form.end(), steps.begin(), steps.end(),
-            [](std::string_view wanted, std::string_view step) { return wanted == "*" || wanted == step; });
-    };
-    if (is({"jobs", "*"}) && steps[1] != "overview") {
+    const auto [topic, vertex_id] = topic_of(path);
+    if (topic == Topic::job) {
         add_job(json::Object(answer));
-    } else if (is({"jobs", "*", "checkpoints"})) {
+    } else if (topic == Topic::checkpoints) {
         add_checkpoints(json::Object(answer));
-    } else if (is({"jobs", "*", "exceptions"})) {
+    } else if (topic == Topic::exceptions) {
         add_failures(json::Object(answer));
-    } else if (is({"jobs", "*", "vertices", "*", "subtasks", "*", "attempts", "*"})) {
-        add_attempt(vertices_[std::string(steps[3])], json::Object(answer));
-    } else if (is({"jobs", "*", "vertices", "*", "subtasktimes"})) {
+    } else if (topic == Topic::attempt) {
+        add_attempt(vertices_[std::string(vertex_id)], json::Object(answer));
+    } else if (topic == Topic::times) {
         const json::Object times(answer);
-        Vertex& vertex = vertices_[std::string(steps[3])];
+        Vertex& vertex = vertices_[std::string(vertex_id)];
         vertex.name = times["name"].text;
         times.for_each_in("subtasks", [&](const json::Object& row) {
             Subtask& subtask = vertex.subtasks[number_of(row["subtask"])];
@@ -218,9 +232,10 @@ void Job::write_subtask(const Vertex& vertex, std::int64_t index, Subtask& subta
                                                       .role = LocationRole::worker});
         }
         attempt.adopt(subtask.began, subtask.ended);
-        for (const std::string& task : {name, fmt::format("{} - execution #{}", name, number)}) {
-            if (const auto failure = failures_.find(task); failure != failures_.end() && attempt.status == "FAILED") {
-                attempt.failure = failure->second;
+        if (attempt.status == "FAILED") {
+            for (const std::string& task : {name, fmt::format("{} - execution #{}", name, number)}) {
+                const auto failure = failures_.find(task);
+                attempt.failure = failure == failures_.end() ? attempt.failure : failure->second;
             }
         }
         log_.count(Severity::warning, "attempts that never end, ended with the log", attempt.end == 0 ? 1 : 0);

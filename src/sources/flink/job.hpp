@@ -10,6 +10,7 @@ class Job {
 public:
     explicit Job(logs::LogBuilder& log);
 
+    static bool has_use_for(std::string_view path);
     /// Throws json::Fault.
     void add(std::string_view path, std::string_view answer);
     [[nodiscard]] bool is_described() const { return is_described_; }

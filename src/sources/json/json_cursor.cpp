@@ -227,7 +227,7 @@ void Cursor::read(Token& token) {
         read_bare(token);
     } else {
         const std::size_t begin = at_;
-        skip(0);
+        skip();
         token.kind = first == '[' ? Token::Kind::array : Token::Kind::object;
         token.text = text_.substr(begin, at_ - begin);
     }

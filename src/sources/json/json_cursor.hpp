@@ -1,5 +1,7 @@
 #pragma once
 
+#include "sources/plain_decimal.hpp"
+
 #include <charconv>
 #include <cstdint>
 #include <forward_list>
@@ -109,6 +111,18 @@ public:
     }
     /// The same, in place: copying a token that has just been written stalls the processor.
     void read(Token& token);
+    /// The same as `value().real()`.
+    std::optional<double> real() {
+        peek();
+        if (const auto plain = plain_decimal(text_.substr(at_)); plain.size != 0 && at_ + plain.size < text_.size() &&
+            (text_[at_ + plain.size] == ',' || text_[at_ + plain.size] == ']')) [[likely]] {
+            at_ += plain.size;
+            return plain.value;
+        }
+        return value().real();
+    }
+    /// Checks the next value, and moves past it.
+    void skip(unsigned depth = 0);
 
     /// Calls `visit(key)` for each member of an object. It must take the member's value.
     template <class Visit>
@@ -164,7 +178,6 @@ private:
     [[gnu::noinline]] std::string_view keep_unescaped(std::string_view raw);
     std::string_view string();
     void read_bare(Token& token);
-    void skip(unsigned depth);
 
     std::string_view text_;
     std::size_t at_ = 0;

@@ -14,6 +14,8 @@ public:
 
     /// The text must outlive this. Throws Fault unless it is one object.
     explicit Object(std::string_view text) : cursor_(text) {
+        constexpr std::size_t usual_members = 16;
+        members_.reserve(usual_members);
         cursor_.members([&](std::string_view key) { members_.emplace_back(key, cursor_.value().as_id()); });
         if (!cursor_.at_end()) {
             cursor_.fail_expecting("the end of the line");

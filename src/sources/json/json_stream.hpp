@@ -93,12 +93,16 @@ public:
     /// Calls `use(record(read))` for each element of an array.
     template <class Read, class Use>
     void records(Read&& read, Use&& use) {
-        for (expect('[', "an array"); !take(']');) {
-            use(record([&](Cursor& cursor) {
-                auto element = read(cursor);
+        const auto read_element = [&](Cursor& cursor) {
+            std::optional<decltype(read(cursor))> element;
+            if (!cursor.take(']')) {
+                element = read(cursor);
                 cursor.end_element(']');
-                return element;
-            }));
+            }
+            return element;
+        };
+        for (expect('[', "an array"); auto element = record(read_element);) {
+            use(std::move(*element));
         }
     }
 

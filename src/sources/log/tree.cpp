@@ -75,11 +75,19 @@ std::vector<TrackId> Tree::ordered_tracks(const std::vector<bool>& is_device) {
 }
 
 void Tree::sort(std::vector<TrackId>& tracks) {
-    std::sort(tracks.begin(), tracks.end(), [&](TrackId a, TrackId b) {
-        const ProcessId of_a = (*this)[a].process;
-        const ProcessId of_b = (*this)[b].process;
-        return of_a == of_b ? comes_before((*this)[a].position, a, (*this)[b].position, b)
-                            : comes_before((*this)[of_a].position, of_a, (*this)[of_b].position, of_b);
+    std::vector<std::size_t> order(processes_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+        return comes_before(processes_[a].position, a, processes_[b].position, b);
+    });
+    std::vector<std::size_t> places(order.size());
+    for (std::size_t place = 0; place < order.size(); ++place) {
+        places[order[place]] = place;
+    }
+    std::stable_sort(tracks.begin(), tracks.end(), [&](TrackId a, TrackId b) {
+        const std::size_t of_a = places[static_cast<std::size_t>((*this)[a].process)];
+        const std::size_t of_b = places[static_cast<std::size_t>((*this)[b].process)];
+        return of_a == of_b ? comes_before((*this)[a].position, a, (*this)[b].position, b) : of_a < of_b;
     });
 }
 

@@ -1,6 +1,7 @@
 #include "sources/metrics/cells.hpp"
 
 #include "model/text.hpp"
+#include "sources/plain_decimal.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 
@@ -118,26 +119,20 @@ std::optional<Value> value_from(std::string_view text) {
 
 /// The usual number, such as 1234 or 12.34. Nothing for all others, and for 1.234, whose mark may group thousands.
 std::optional<Number> plain_number(std::string_view cell) {
-    // With so few digits, both the digits and the power of ten are exact doubles, so their quotient is rounded rightly.
-    constexpr std::size_t longest_exact = 15;
-    std::uint64_t digits = 0;
-    std::size_t at = 0;
-    for (; at < cell.size() && is_digit(cell[at]); ++at) {
-        digits = digits * 10 + static_cast<unsigned>(cell[at] - '0');
-    }
-    if (at == cell.size() && at != 0 && at <= std::numeric_limits<std::uint64_t>::digits10) {
-        return Number{Value::of(digits)};
-    }
-    if (at == 0 || at == cell.size() || cell[at] != '.' || cell.size() - at == 4) {
+    const PlainDecimal plain = plain_decimal(cell);
+    if (plain.size == 0) {
         return std::nullopt;
     }
-    double scale = 1;
-    for (++at; at < cell.size() && at < longest_exact && is_digit(cell[at]); ++at, scale *= 10) {
-        digits = digits * 10 + static_cast<unsigned>(cell[at] - '0');
+    if (plain.size == cell.size() && plain.decimals == 0 && cell.back() != '.') {
+        return Number{Value::of(static_cast<std::uint64_t>(plain.value))};
     }
-    const auto value = at == cell.size() && at <= longest_exact ? Value::of(static_cast<double>(digits) / scale)
-                                                                : value_from<double>(cell);
-    return value ? std::optional(Number{*value, {}, '.'}) : std::nullopt;
+    if (plain.size == cell.size()) {
+        return plain.decimals == 3 ? std::nullopt : std::optional(Number{Value::of(plain.value), {}, '.'});
+    }
+    const std::size_t whole = leading_digits(cell);
+    const bool has_point = whole < cell.size() && cell[whole] == '.' && cell.size() - whole != 4;
+    const auto value = has_point ? value_from<double>(cell) : value_from<std::uint64_t>(cell);
+    return value ? std::optional(Number{*value, {}, has_point ? '.' : '\0'}) : std::nullopt;
 }
 
 } // namespace

@@ -146,7 +146,7 @@ private:
                 line.host = key == "hostname" ? text : line.host;
                 line.id = key == "id" && text != "null" ? text : line.id;
             } else if (opens('[')) {
-                stream_.records([](json::Cursor& cursor) { return cursor.value().real().value_or(NAN); },
+                stream_.records([](json::Cursor& cursor) { return cursor.real().value_or(NAN); },
                                 [&](double value) {
                                     values_.set(waiting_++, value);
                                     line.end = waiting_;

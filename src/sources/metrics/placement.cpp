@@ -27,8 +27,10 @@ public:
             for (const Sample& sample : block) {
                 event.type = EventType::Metric;
                 event.time = clock_(sample.time);
-                event[Field::metric] = placement_.first_metric.id + sample.channel;
-                event.values.assign(1, {static_cast<OTF2_Type>(sample.type), sample.bits});
+                event.fields[0] = placement_.first_metric.id + sample.channel;
+                event.values.resize(1);
+                event.values[0].type = static_cast<OTF2_Type>(sample.type);
+                event.values[0].bits = sample.bits;
                 event.attributes.clear();
                 if (sample.after_gap != 0) {
                     event.attributes.push_back({placement_.after_gap, {OTF2_TYPE_UINT8, 1}});

@@ -23,9 +23,7 @@ public:
         std::uint32_t peer = 0;
         Kind kind{};
 
-        [[nodiscard]] std::uint16_t bucket() const {
-            return static_cast<std::uint16_t>(std::min(static_cast<std::uint32_t>(track), 0xFFFFU));
-        }
+        [[nodiscard]] std::uint32_t bucket() const { return static_cast<std::uint32_t>(track); }
         friend bool operator<(const End& a, const End& b) {
             return std::tie(a.track, a.time, a.kind, a.order) < std::tie(b.track, b.time, b.kind, b.order);
         }

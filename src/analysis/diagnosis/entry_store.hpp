@@ -1,56 +1,9 @@
 #pragma once
 
+#include "analysis/tally.hpp"
 #include "io/scratch.hpp"
-#include "model/time.hpp"
-
-#include <span>
-#include <utility>
 
 namespace froom::analysis::diagnosing {
-
-/// Time by slot, which can be listed and cleared at the cost of the slots that have any.
-class Tally {
-public:
-    struct Entry {
-        Ticks time = 0;
-        std::uint64_t slot = 0;
-    };
-
-    void reserve(std::size_t slots) {
-        times_.resize(std::max(times_.size(), slots));
-        used_.resize(times_.size() + 1);
-    }
-    /// It takes no branch, since the processor cannot foresee which slots are new.
-    void add(std::uint64_t slot, Ticks time) {
-        const Ticks before = times_[slot];
-        times_[slot] = before + time;
-        used_[count_] = static_cast<std::uint32_t>(slot);
-        count_ += static_cast<unsigned>(before == 0) & static_cast<unsigned>(time != 0);
-    }
-    /// Takes up to `time` from a slot, and returns how much that was. Nothing may be added until the next `drain` or
-    /// `clear`.
-    Ticks take(std::uint64_t slot, Ticks time) {
-        const Ticks taken = std::min(time, times_[slot]);
-        times_[slot] -= taken;
-        return taken;
-    }
-    [[nodiscard]] std::size_t size() const { return count_; }
-    /// Visits the entries in the order of their first time, and clears them.
-    template <class Visit>
-    void drain(Visit visit) {
-        for (const std::uint32_t slot : std::span(used_).first(std::exchange(count_, 0))) {
-            visit(Entry{std::exchange(times_[slot], 0), slot});
-        }
-    }
-    void clear() {
-        drain([](Entry /*dropped*/) {});
-    }
-
-private:
-    std::vector<Ticks> times_;
-    std::vector<std::uint32_t> used_;
-    std::size_t count_ = 0;
-};
 
 /// Lists of entries in scratch space. There may be nearly one for each call, so most take a single word of 32 bits.
 class EntryStore {
