@@ -6,7 +6,7 @@
 namespace froom {
 
 IdMap::IdMap(const std::vector<std::uint64_t>& keys, std::vector<std::uint32_t> values) {
-    constexpr std::size_t small_array = 4096;
+    constexpr std::size_t small_array = 16384;
     if (keys.empty()) {
         const auto runs_pay = [&] {
             return values.size() > small_array &&

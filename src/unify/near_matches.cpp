@@ -1,5 +1,6 @@
 #include "unify/near_matches.hpp"
 
+#include "io/sort_order.hpp"
 #include "model/text.hpp"
 #include "unify/match_subjects.hpp"
 
@@ -53,6 +54,9 @@ private:
         std::uint64_t name_hash;
         std::uint32_t id;
         int rank;
+
+        [[nodiscard]] std::uint64_t bucket() const { return name_hash; }
+        friend bool operator<(const Claim& a, const Claim& b) { return a.name_hash < b.name_hash; }
     };
 
     struct Entry {
@@ -75,13 +79,13 @@ private:
         for (const auto& [rank, received] : world_.exchange(std::exchange(outbox, {}))) {
             claims.insert(claims.end(), received.begin(), received.end());
         }
-        std::sort(claims.begin(), claims.end(),
-                  [](const Claim& a, const Claim& b) { return a.name_hash < b.name_hash; });
-        for (std::size_t at = 0; at < claims.size(); ++at) {
-            const std::uint64_t hash = claims[at].name_hash;
-            if ((at != 0 && claims[at - 1].name_hash == hash) ||
-                (at + 1 < claims.size() && claims[at + 1].name_hash == hash)) {
-                outbox[claims[at].rank].push_back(claims[at]);
+        io::SortOrder<Claim, std::less<>> order_of;
+        const std::span order = order_of(claims);
+        for (std::size_t at = 0; at < order.size(); ++at) {
+            const Claim& claim = claims[order[at]];
+            if ((at != 0 && claims[order[at - 1]].name_hash == claim.name_hash) ||
+                (at + 1 < order.size() && claims[order[at + 1]].name_hash == claim.name_hash)) {
+                outbox[claim.rank].push_back(claim);
             }
         }
         return world_.exchange(std::move(outbox));

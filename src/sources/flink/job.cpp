@@ -228,7 +228,7 @@ void Job::write_subtask(const Vertex& vertex, std::int64_t index, Subtask& subta
         if (is_new) {
             track->second = log_.tree.add(logs::Track{.process = track->first,
                                                       .name = name,
-                                                      .position = {vertex.position, name},
+                                                      .position = vertex.position == 0 ? logs::Position{0, name} : logs::Position{vertex.position << 32U | index},
                                                       .role = LocationRole::worker});
         }
         attempt.adopt(subtask.began, subtask.ended);

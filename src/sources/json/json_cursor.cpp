@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <utf8.h>
 
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -36,6 +37,37 @@ template <class Marks>
     return find_marked(text, at, [&](std::uint64_t word) {
         return zero_bytes(word ^ (ones * '"')) | zero_bytes(word ^ (ones * '\\'));
     });
+}
+
+/// From a backslash on. JSON within a string, as Flink writes it, has an escape every few characters. So those are
+/// passed over by the block, as long as no backslash is escaped itself.
+[[gnu::noinline]] std::size_t find_closing_quote(std::string_view text, std::size_t at) {
+    using Block [[gnu::vector_size(16)]] = char;
+    const auto needs_a_look = [&] {
+        Block here{};
+        Block before{};
+        std::memcpy(&here, &text[at], sizeof here);
+        std::memcpy(&before, &text[at - 1], sizeof before);
+        const auto escaped = before == '\\';
+        const auto stops = std::bit_cast<std::array<std::uint64_t, 2>>(((here == '"') & ~escaped) | ((here == '\\') & escaped));
+        return (stops[0] | stops[1]) != 0;
+    };
+    for (;;) {
+        if (text[at - 1] != '\\') {
+            while (at + sizeof(Block) < text.size() && !needs_a_look()) {
+                at += sizeof(Block);
+            }
+            at -= text[at - 1] == '\\' ? 1U : 0U;
+        }
+        for (const std::size_t end = at + sizeof(Block) + 1; at < end; at += text[at] == '\\' ? 2U : 1U) {
+            if (at >= text.size() || text[at] == '"') {
+                return at;
+            }
+        }
+        if (at >= text.size()) {
+            return at;
+        }
+    }
 }
 
 [[gnu::always_inline]] inline std::size_t skip_digits(std::string_view text, std::size_t at) {
@@ -73,11 +105,21 @@ std::string unescape(const std::string_view written) {
     std::string plain(written.size(), '\0');
     char* to = plain.data();
     for (std::string_view text = written; !text.empty();) {
-        if (text[0] != '\\' || text[1] == '"') {
-            const std::size_t escape = text[0] == '\\' ? 1 : 0;
-            *to++ = text[escape];
-            text.remove_prefix(escape + 1);
-        } else if (const auto unit = take_code_unit(text)) {
+        // Escaped quotes take no branch. The last character is no lone backslash, and the closing quote follows it.
+        const char* from = text.data();
+        for (const char* const end = from + text.size(); from != end; ++from) {
+            const unsigned escapes = *from == '\\' ? 1 : 0;
+            if ((escapes & (from[1] != '"' ? 1U : 0U)) != 0) {
+                break;
+            }
+            *to = *from;
+            to += 1 - escapes;
+        }
+        text.remove_prefix(static_cast<std::size_t>(from - text.data()));
+        if (text.empty()) {
+            break;
+        }
+        if (const auto unit = take_code_unit(text)) {
             to = utf8::append(code_point(*unit, text), to);
         } else if (const std::size_t letter = letters.find(text[1]); letter != std::string_view::npos) {
             *to++ = meanings[letter];
@@ -141,11 +183,10 @@ void Cursor::fail_expecting(const char* description) const {
 
 [[gnu::always_inline]] inline bool Cursor::skip_string() {
     std::size_t at = find_string_stop(text_, at_ + 1);
-    bool escapes = false;
-    for (; at < text_.size() && text_[at] != '"'; at = find_string_stop(text_, at + 2))
-        [[unlikely]] {
-            escapes = true;
-        }
+    const bool escapes = at < text_.size() && text_[at] != '"';
+    if (escapes) [[unlikely]] {
+        at = find_closing_quote(text_, at);
+    }
     if (at >= text_.size()) {
         fail_at_end();
     }

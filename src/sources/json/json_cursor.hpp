@@ -112,7 +112,7 @@ public:
     /// The same, in place: copying a token that has just been written stalls the processor.
     void read(Token& token);
     /// The same as `value().real()`.
-    std::optional<double> real() {
+    [[gnu::always_inline]] std::optional<double> real() {
         peek();
         if (const auto plain = plain_decimal(text_.substr(at_)); plain.size != 0 && at_ + plain.size < text_.size() &&
             (text_[at_ + plain.size] == ',' || text_[at_ + plain.size] == ']')) [[likely]] {

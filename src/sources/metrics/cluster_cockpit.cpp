@@ -2,7 +2,6 @@
 // such as node or core, and there has a unit, a timestep and the series. A group such as "filesystems" is a list of
 // named objects that each hold metrics. Of meta.json, which has the user and the job script, only the start is read.
 
-#include "io/scratch.hpp"
 #include "model/time_text.hpp"
 #include "sources/json/json_stream.hpp"
 #include "sources/metrics/cells.hpp"
@@ -40,7 +39,7 @@ std::optional<Nanoseconds> cockpit_start(const std::string& path, Pass& pass) {
     }
 }
 
-/// The members of an object come in any order, so the values of a metric wait in scratch space until it is whole.
+/// The members of an object come in any order, so the values of a metric get their times once it is whole.
 class CockpitReader {
 public:
     CockpitReader(const Request& request, const std::string& path, const std::string& host, Nanoseconds start,
@@ -71,8 +70,8 @@ private:
     struct Line {
         std::string host;
         std::string id;
-        std::uint64_t begin = 0;
-        std::uint64_t end = 0;
+        std::size_t column = 0;
+        std::uint64_t gaps = 0;
     };
     struct Scope {
         std::string name;
@@ -139,7 +138,7 @@ private:
         if (!opens('{')) {
             return;
         }
-        Line& line = scope.lines.emplace_back(Line{host_, "", waiting_, waiting_});
+        Line& line = scope.lines.emplace_back(Line{host_, "", recorder_.begin_column()});
         stream_.members([&](const std::string& key) {
             if (key != "data") {
                 const std::string text = printable(stream_.text());
@@ -148,33 +147,27 @@ private:
             } else if (opens('[')) {
                 stream_.records([](json::Cursor& cursor) { return cursor.real().value_or(NAN); },
                                 [&](double value) {
-                                    values_.set(waiting_++, value);
-                                    line.end = waiting_;
+                                    recorder_.add_to_column(value);
+                                    line.gaps += std::isnan(value) ? 1U : 0U;
                                 });
             }
         });
     }
 
     void record_line(const Scope& scope, const Line& line) {
-        const Wide last = start_ + Wide{scope.step} * (line.end - line.begin);
+        const std::uint64_t count = recorder_.column_size(line.column);
+        const Wide last = start_ + Wide{scope.step} * count;
         if (scope.step <= 0 || last > std::numeric_limits<Nanoseconds>::max()) {
-            timeless_ += line.end - line.begin;
+            timeless_ += count;
             return;
         }
         std::string part = group_member_;
         if (scope.name != "node") {
             part += (part.empty() ? "" : ", ") + scope.name + (line.id.empty() ? "" : " ") + line.id;
         }
-        const auto channel = recorder_.new_channel({line.host, part}, scope.quantity);
-        auto time = static_cast<Ticks>(start_);
-        for (std::uint64_t at = line.begin; at < line.end; ++at, time += static_cast<Ticks>(scope.step)) {
-            if (const double value = values_.get(at); std::isnan(value)) {
-                recorder_.add_gap(channel, time);
-                ++gaps_;
-            } else {
-                recorder_.add(channel, time, Value::of(value));
-            }
-        }
+        recorder_.place_column(line.column, recorder_.new_channel({line.host, part}, scope.quantity),
+                               static_cast<Ticks>(start_), static_cast<Ticks>(scope.step));
+        gaps_ += line.gaps;
     }
 
     void record_scopes() {
@@ -185,7 +178,6 @@ private:
             }
         }
         group_member_.clear();
-        waiting_ = 0;
     }
 
     const Request& request_;
@@ -196,8 +188,6 @@ private:
     Recorder recorder_;
     std::string group_member_;
     std::vector<Scope> scopes_;
-    io::ScratchArray<double> values_;
-    std::uint64_t waiting_ = 0;
     std::uint64_t gaps_ = 0;
     std::uint64_t timeless_ = 0;
     std::uint64_t skipped_ = 0;

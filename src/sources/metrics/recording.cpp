@@ -4,6 +4,7 @@
 #include "model/text.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace froom::sources::metrics {
 namespace {
@@ -124,6 +125,19 @@ void Recorder::add_gap(Channel channel, Ticks time) {
     entries_.add({time, 0, added_++, channel.series, channel.index << type_bits | OTF2_TYPE_NONE});
 }
 
+std::size_t Recorder::begin_column() {
+    columns_.push_back({column_values_.size() / sizeof(double)});
+    return columns_.size() - 1;
+}
+
+void Recorder::place_column(std::size_t column, Channel channel, Ticks start, Ticks step) {
+    Column& placed = columns_[column];
+    placed = {placed.first, placed.count, channel, start, step};
+    for (std::uint64_t at = 0; at < placed.count; ++at) {
+        times_.add(before_2116(start + at * step));
+    }
+}
+
 std::uint64_t Recorder::settle_types() {
     std::uint64_t rounded = 0;
     for (std::size_t id = 0; id < seen_.size(); ++id) {
@@ -136,59 +150,141 @@ std::uint64_t Recorder::settle_types() {
     return rounded;
 }
 
-Recording Recorder::finish(std::string creator, Pass& pass) && {
-    constexpr std::size_t block_size = 16384;
-    Recording result;
-    result.rounded = settle_types();
-    const auto file = io::Scratch::shared();
-    std::uint64_t offset = file->size();
-    std::vector<Sample> block;
-    const auto flush = [&] {
-        file->append(block.data(), block.size() * sizeof(Sample));
-        block.clear();
-        pass.advance(0);
-    };
-    const StrayTimes::Group core = times_.core();
+/// Takes the values of one series after another, by time, to a scratch file.
+class Recorder::SampleWriter {
+public:
+    SampleWriter(Catalogue& catalogue, StrayTimes::Group core, Recording& result, Pass& pass)
+        : catalogue_(catalogue), core_(core), result_(result), pass_(pass) {}
+
+    void begin(Series& series) {
+        series_ = &series;
+        offset_ = file_->size() + filled_ * sizeof(Sample);
+        states_.clear();
+        for (const std::uint32_t quantity : series.channels) {
+            states_.push_back({.type = catalogue_.quantities[quantity].type});
+        }
+    }
+
+    /// A gap has no type.
+    [[gnu::always_inline]] void add(Ticks time, std::uint32_t channel, OTF2_Type type, std::uint64_t bits) {
+        State& state = states_[channel];
+        if (type == OTF2_TYPE_NONE) {
+            state.gap = state.latest < time ? std::min(state.gap, time) : state.gap;
+            return;
+        }
+        if (before_2116(time) < core_.first || before_2116(time) > core_.last) {
+            ++strays;
+            return;
+        }
+        const bool after_gap = std::exchange(state.gap, undefined64) < time;
+        catalogue_.gaps = catalogue_.gaps || after_gap;
+        result_.repeats += std::exchange(state.latest, time) == time ? 1U : 0U;
+        ++series_->samples;
+        series_->life.include(time);
+        Sample& sample = block_[filled_];
+        sample.time = time;
+        sample.bits = type == state.type ? bits : Value::of(static_cast<double>(bits)).bits;
+        sample.channel = channel;
+        sample.type = type == state.type ? type : OTF2_Type{OTF2_TYPE_DOUBLE};
+        sample.after_gap = after_gap ? 1 : 0;
+        if (++filled_ == block_.size()) {
+            flush();
+        }
+    }
+
+    void end() { result_.samples.emplace_back(file_, offset_, series_->samples); }
+    void flush() {
+        file_->append(block_.data(), std::exchange(filled_, 0) * sizeof(Sample));
+        pass_.advance(0);
+    }
+
     std::uint64_t strays = 0;
-    std::optional<Entry> entry = entries_.next();
-    for (std::uint32_t id = 0; id < catalogue_.series.size(); ++id) {
-        Series& series = catalogue_.series[id];
-        // For each channel, the time of its last value, and that of the first gap after it.
-        std::vector<std::pair<Ticks, Ticks>> states(series.channels.size(), {undefined64, undefined64});
-        for (; entry && entry->series == id; entry = entries_.next()) {
-            Sample sample{entry->time, entry->bits, entry->channel_and_type >> type_bits,
-                          static_cast<OTF2_Type>(entry->channel_and_type)};
-            auto& [latest, gap] = states[sample.channel];
-            if (sample.type == OTF2_TYPE_NONE) {
-                gap = latest < sample.time ? std::min(gap, sample.time) : gap;
-                continue;
-            }
-            if (const Nanoseconds time = before_2116(sample.time); time < core.first || time > core.last) {
-                ++strays;
-                continue;
-            }
-            if (std::exchange(gap, undefined64) < sample.time) {
-                sample.after_gap = 1;
-                catalogue_.gaps = true;
-            }
-            result.repeats += std::exchange(latest, sample.time) == sample.time ? 1U : 0U;
-            if (sample.type != catalogue_.quantities[series.channels[sample.channel]].type) {
-                sample.bits = Value::of(static_cast<double>(sample.bits)).bits;
-                sample.type = OTF2_TYPE_DOUBLE;
-            }
-            ++series.samples;
-            series.life.include(sample.time);
-            block.push_back(sample);
-            if (block.size() == block_size) {
-                flush();
+
+private:
+    struct State {
+        /// The time of the channel's last value, and that of the first gap after it.
+        Ticks latest = undefined64;
+        Ticks gap = undefined64;
+        OTF2_Type type = OTF2_TYPE_NONE;
+    };
+
+    Catalogue& catalogue_;
+    StrayTimes::Group core_;
+    Recording& result_;
+    Pass& pass_;
+    std::shared_ptr<io::Scratch> file_ = io::Scratch::shared();
+    std::vector<Sample> block_ = std::vector<Sample>(16384);
+    std::size_t filled_ = 0;
+    Series* series_ = nullptr;
+    std::uint64_t offset_ = 0;
+    std::vector<State> states_;
+};
+
+/// Those of one time keep their order.
+void Recorder::merge_columns(std::span<Column> columns, SampleWriter& writer) const {
+    const std::size_t block_size = std::clamp<std::size_t>((1U << 18U) / (columns.size() + 1), 4, 4096);
+    std::vector<std::vector<double>> blocks(columns.size()); // of what comes next, the last first
+    // By their next time. Those of one step go on together until another is due.
+    std::map<Ticks, std::vector<std::size_t>> due;
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+        due[columns[at].time].push_back(at);
+    }
+    while (!due.empty()) {
+        auto node = due.extract(due.begin());
+        std::vector<std::size_t>& group = node.mapped();
+        std::sort(group.begin(), group.end());
+        const Ticks step = columns[group.front()].step;
+        std::uint64_t rounds = due.empty() ? undefined64 : (due.begin()->first - node.key() - 1) / step + 1;
+        for (const std::size_t at : group) {
+            rounds = std::min(rounds, columns[at].step == step ? columns[at].count : 1);
+        }
+        for (; rounds != 0; --rounds) {
+            for (const std::size_t at : group) {
+                Column& column = columns[at];
+                std::vector<double>& block = blocks[at];
+                if (block.empty()) {
+                    block.resize(std::min(block_size, column.count));
+                    column_values_.read(column.first * sizeof(double), block.data(), block.size() * sizeof(double));
+                    column.first += block.size();
+                    std::reverse(block.begin(), block.end());
+                }
+                const auto type = static_cast<OTF2_Type>(std::isnan(block.back()) ? OTF2_TYPE_NONE : OTF2_TYPE_DOUBLE);
+                writer.add(column.time, column.channel.index, type, Value::of(block.back()).bits);
+                block.pop_back();
+                column.time += column.step;
+                --column.count;
             }
         }
-        result.samples.emplace_back(file, offset, series.samples);
-        offset += series.samples * sizeof(Sample);
+        for (const std::size_t at : group) {
+            if (columns[at].count != 0) {
+                due[columns[at].time].push_back(at);
+            }
+        }
     }
-    flush();
+}
+
+Recording Recorder::finish(std::string creator, Pass& pass) && {
+    Recording result;
+    result.rounded = settle_types();
+    SampleWriter writer(catalogue_, times_.core(), result, pass);
+    std::erase_if(columns_, [](const Column& column) { return column.count == 0; });
+    std::stable_sort(columns_.begin(), columns_.end(),
+                     [](const Column& a, const Column& b) { return a.channel.series < b.channel.series; });
+    auto column = columns_.begin();
+    std::optional<Entry> entry = entries_.next();
+    for (std::uint32_t id = 0; id < catalogue_.series.size(); ++id) {
+        writer.begin(catalogue_.series[id]);
+        for (; entry && entry->series == id; entry = entries_.next()) {
+            writer.add(entry->time, entry->channel_and_type >> type_bits,
+                       static_cast<OTF2_Type>(entry->channel_and_type), entry->bits);
+        }
+        const auto end = std::find_if(column, columns_.end(), [&](auto& one) { return one.channel.series != id; });
+        merge_columns({std::exchange(column, end), end}, writer);
+        writer.end();
+    }
+    writer.flush();
     pass.findings.count(Severity::warning, request_.label, "values with a stray time, far from all others, skipped",
-                        strays);
+                        writer.strays);
     catalogue_.creator = std::move(creator);
     result.catalogue = std::move(catalogue_);
     return result;

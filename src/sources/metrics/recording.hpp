@@ -143,6 +143,17 @@ public:
     void add(Channel channel, Ticks time, Value value);
     /// Says that the file has no value where it should have one.
     void add_gap(Channel channel, Ticks time);
+    /// For doubles at even steps, which need no sorting: opens a column, and returns its number.
+    std::size_t begin_column();
+    /// To the latest column. NaN is a gap.
+    void add_to_column(double value) {
+        column_values_.append(&value, sizeof value);
+        ++columns_.back().count;
+    }
+    /// Says whose values a column has. One that is never placed is dropped. A series takes only columns, or
+    /// none.
+    void place_column(std::size_t column, Channel channel, Ticks start, Ticks step);
+    [[nodiscard]] std::uint64_t column_size(std::size_t column) const { return columns_[column].count; }
     void extend_life(std::uint32_t series, Ticks time) { catalogue_.series[series].life.include(time); }
 
     /// The result is dated. Stray times are left out, with a warning.
@@ -172,6 +183,17 @@ private:
         std::uint32_t likely_index = 0;
     };
 
+    struct Column {
+        /// In `column_values_`.
+        std::uint64_t first = 0;
+        std::uint64_t count = 0;
+        Channel channel{undefined32};
+        Ticks time = 0;
+        Ticks step = 0;
+    };
+    class SampleWriter;
+
+    void merge_columns(std::span<Column> columns, SampleWriter& writer) const;
     Channel add_channel(std::uint32_t series, std::uint32_t quantity);
     /// Returns how many values will be rounded.
     std::uint64_t settle_types();
@@ -185,6 +207,8 @@ private:
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> uses_; // by series and quantity
     io::ExternalSort<Entry> entries_;
     std::uint64_t added_ = 0;
+    std::vector<Column> columns_;
+    io::Scratch column_values_;
     /// The values of a row count as one time.
     StrayTimes times_;
     Ticks last_time_ = undefined64;
