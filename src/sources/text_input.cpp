@@ -1,71 +1,45 @@
 #include "sources/text_input.hpp"
 
-#include "io/aligned.hpp"
-#include "io/file.hpp"
-#include "sources/decompressor.hpp"
-
 namespace froom::sources {
 
-struct TextInput::State {
-    static constexpr std::size_t block_size = std::size_t{1} << 18U;
+TextInput::TextInput(std::string path) : file_(io::File::open(std::move(path))) {
+    refill();
+    decompressor_ = decompressor_for(unread_, file_.path());
+}
 
-    explicit State(std::string path) : file(io::File::open(std::move(path))) {
-        refill();
-        decompressor = decompressor_for(unread, file.path());
-    }
+bool TextInput::refill() {
+    unread_ = {block_.data(), file_.read_at(position_, block_.data(), block_.size())};
+    position_ += unread_.size();
+    return !unread_.empty();
+}
 
-    bool refill() {
-        unread = {block.data(), file.read_at(position, block.data(), block.size())};
-        position += unread.size();
-        return !unread.empty();
-    }
-
-    std::string_view decode() {
-        while (decompressor->fault().empty()) {
-            if (const std::string_view text = decompressor->decode(unread); !text.empty()) {
-                return text;
-            }
-            if (decompressor->fault().empty() && !refill()) {
-                if (decompressor->complete()) {
-                    return {};
-                }
-                throw CutShort(
-                    fmt::format("{} is cut short: its compressed data ends early, at byte {}.", file.path(), position),
-                    salvage_remedy);
-            }
+std::string_view TextInput::decode() {
+    while (decompressor_->fault().empty()) {
+        if (const std::string_view text = decompressor_->decode(unread_); !text.empty()) {
+            return text;
         }
-        throw Damage(fmt::format("{} is corrupt near byte {} ({}).", file.path(), position - unread.size(),
-                                 decompressor->fault()),
-                     salvage_remedy);
+        if (decompressor_->fault().empty() && !refill()) {
+            if (decompressor_->complete()) {
+                return {};
+            }
+            throw CutShort(
+                fmt::format("{} is cut short: its compressed data ends early, at byte {}.", path(), position_),
+                salvage_remedy);
+        }
     }
-
-    io::File file;
-    io::AlignedVector<char> block = io::AlignedVector<char>(block_size);
-    std::string_view unread;
-    std::uint64_t position = 0;
-    std::unique_ptr<Decompressor> decompressor;
-};
-
-TextInput::TextInput(std::string path) : state_(std::make_unique<State>(std::move(path))) {}
-
-TextInput::~TextInput() = default;
+    throw Damage(
+        fmt::format("{} is corrupt near byte {} ({}).", path(), position_ - unread_.size(), decompressor_->fault()),
+        salvage_remedy);
+}
 
 std::string_view TextInput::next_block() {
-    if (state_->decompressor) {
-        return state_->decode();
+    if (decompressor_) {
+        return decode();
     }
-    if (state_->unread.empty()) {
-        state_->refill();
+    if (unread_.empty()) {
+        refill();
     }
-    return std::exchange(state_->unread, {});
-}
-
-const std::string& TextInput::path() const {
-    return state_->file.path();
-}
-
-std::uint64_t TextInput::file_position() const {
-    return state_->position;
+    return std::exchange(unread_, {});
 }
 
 std::string read_head(const std::string& path) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "io/aligned.hpp"
+#include "io/file.hpp"
 #include "model/error.hpp"
+#include "sources/decompressor.hpp"
 
 #include <memory>
 #include <string>
@@ -22,20 +25,25 @@ inline constexpr const char* salvage_remedy = "--salvage keeps what comes before
 class TextInput {
 public:
     explicit TextInput(std::string path);
-    TextInput(const TextInput&) = delete;
-    TextInput& operator=(const TextInput&) = delete;
-    ~TextInput();
 
     /// The next piece; empty at the end. It lives until the next call.
     std::string_view next_block();
 
-    [[nodiscard]] const std::string& path() const;
+    [[nodiscard]] const std::string& path() const { return file_.path(); }
     /// How much of the file on disk has been read, for `Pass::advance`.
-    [[nodiscard]] std::uint64_t file_position() const;
+    [[nodiscard]] std::uint64_t file_position() const { return position_; }
 
 private:
-    struct State;
-    std::unique_ptr<State> state_;
+    static constexpr std::size_t block_size = std::size_t{1} << 18U;
+
+    bool refill();
+    std::string_view decode();
+
+    io::File file_;
+    io::AlignedVector<char> block_ = io::AlignedVector<char>(block_size);
+    std::string_view unread_;
+    std::uint64_t position_ = 0;
+    std::unique_ptr<Decompressor> decompressor_;
 };
 
 /// The first 64 KiB of a file's uncompressed content, or as much of it as precedes damage.
