@@ -22,25 +22,25 @@
 namespace froom::sources {
 namespace {
 
-enum class Content : std::uint8_t { chrome, spark, flink, paje, paraver, tau, other };
+using LogReader = Trace (*)(const Request&, Pass&);
 
 /// An object is an event of Spark's if it has the member "Event", and Flink's if it has the array "archive". Any other
 /// JSON is left to the Chrome reader, which says what is missing from it.
-Content json_content_of(std::string_view head) {
+LogReader json_reader_for(std::string_view head) {
     json::Cursor cursor(head);
-    Content content = Content::other;
+    LogReader reader = nullptr;
     try {
         if (cursor.take('[')) {
-            return cursor.at_end() || cursor.take('{') || cursor.take(']') ? Content::chrome : Content::other;
+            return cursor.at_end() || cursor.take('{') || cursor.take(']') ? read_chrome_trace : nullptr;
         }
         if (cursor.take('{') && (cursor.at_end() || cursor.peek() == '"' || cursor.peek() == '}')) {
-            content = Content::chrome;
+            reader = read_chrome_trace;
             for (std::string_view key; (key = cursor.key()) != "traceEvents"; cursor.end_element('}')) {
                 if (key == "Event") {
-                    return Content::spark;
+                    return read_spark_log;
                 }
                 if (key == "archive" && cursor.peek() == '[') {
-                    return Content::flink;
+                    return read_flink_archive;
                 }
                 cursor.value();
             }
@@ -48,17 +48,18 @@ Content json_content_of(std::string_view head) {
     } catch (const json::Fault&) {
         // The object or the head has ended.
     }
-    return content;
+    return reader;
 }
 
-Content content_of(std::string_view head) {
+/// Null if `head` is not the beginning of an event log.
+LogReader log_reader_for(std::string_view head) {
     if (head.starts_with(paraver::header_start)) {
-        return Content::paraver;
+        return read_paraver_trace;
     }
     if (is_tau_trace(head)) {
-        return Content::tau;
+        return read_tau_trace;
     }
-    return paje::begins_with_header(head) ? Content::paje : json_content_of(head);
+    return paje::begins_with_header(head) ? read_paje_trace : json_reader_for(head);
 }
 
 /// Refuses what no reader would make sense of. CSV may be in UTF-16, so that is left to its reader.
@@ -78,7 +79,7 @@ void refuse_unreadable(const std::string& path, std::string head) {
     }
     if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
         std::erase(head, '\0');
-        if (content_of(std::string_view(head).substr(2)) != Content::other) {
+        if (log_reader_for(std::string_view(head).substr(2)) != nullptr) {
             fail("{} is in UTF-16, and this kind of log must be UTF-8.\n  `iconv -f UTF-16 -t UTF-8` converts it.",
                  path);
         }
@@ -115,8 +116,8 @@ bool is_log(const std::string& path) {
     if (is_certainly_metrics(head)) {
         return RE2::PartialMatch(head, profile);
     }
-    if (const Content content = content_of(without_byte_order_mark(head)); content != Content::other) {
-        return content != Content::chrome || RE2::PartialMatch(head, chrome_event);
+    if (const LogReader reader = log_reader_for(without_byte_order_mark(head))) {
+        return reader != read_chrome_trace || RE2::PartialMatch(head, chrome_event);
     }
     constexpr std::size_t first_rows = 4096;
     std::erase(head, '\0');
@@ -128,32 +129,20 @@ Trace read_source(const Request& request, Pass& pass) {
         if (!is_source_folder(request.path)) {
             fail("{} is a folder, and not a rolling Spark log.\n  Name the files in it.", request.path);
         }
-        return is_metric_folder(request.path) ? read_metrics(request, "", pass) : read_spark_log(request, pass);
+        return is_metric_folder(request.path) ? read_metrics(request, pass) : read_spark_log(request, pass);
     }
     const std::string head = read_head(request.path);
     if (is_nsight_file(head)) {
         return read_nsight_export(request, pass);
     }
     if (is_certainly_metrics(head)) {
-        return read_metrics(request, "", pass);
+        return read_metrics(request, pass);
     }
-    switch (content_of(without_byte_order_mark(head))) {
-    case Content::chrome:
-        return read_chrome_trace(request, pass);
-    case Content::spark:
-        return read_spark_log(request, pass);
-    case Content::flink:
-        return read_flink_archive(request, pass);
-    case Content::paraver:
-        return read_paraver_trace(request, pass);
-    case Content::tau:
-        return read_tau_trace(request, pass);
-    case Content::paje:
-        return read_paje_trace(request, pass);
-    default:
-        refuse_unreadable(request.path, head);
-        return read_metrics(request, "", pass);
+    if (const LogReader reader = log_reader_for(without_byte_order_mark(head))) {
+        return reader(request, pass);
     }
+    refuse_unreadable(request.path, head);
+    return read_metrics(request, pass);
 }
 
 } // namespace froom::sources

@@ -31,7 +31,7 @@ struct Converted {
         put_file(scratch / "log.csv", content);
         Pass pass;
         try {
-            const Trace trace = sources::read_metrics({scratch / "log.csv", "log", zone, options}, "", pass);
+            const Trace trace = sources::read_metrics({scratch / "log.csv", "log", zone, options}, pass);
             start = trace.definitions.clock.realtime;
             for (const Stream& stream : trace.streams) {
                 for_each_event(*stream.events, pass, [&](const Event& event) {

@@ -3,7 +3,6 @@
 #include "sources/metrics/csv_table.hpp"
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 namespace froom::sources::metrics {

@@ -24,6 +24,26 @@ Recording read_recording(const Request& request, const std::string& host, Pass& 
     return is_adios_profile(head) ? read_adios_profile(request, host, pass) : read_csv(request, host, pass);
 }
 
+Trace trace_of(const Recording& recording, const std::string& label, Findings& findings) {
+    const Catalogue& catalogue = recording.catalogue;
+    const Span span = recording.span();
+    Trace trace;
+    trace.anchor.creator = catalogue.creator;
+    SampleClock clock;
+    if (catalogue.timing == Timing::dated && !span.empty()) {
+        clock.origin = span.first;
+        trace.definitions.clock.realtime = static_cast<Nanoseconds>(span.first);
+    }
+    trace.definitions.clock.length = clock(span.last);
+
+    Placer placer(trace.definitions, findings);
+    const Placer::File file{catalogue, label};
+    for (std::size_t series = 0; series < catalogue.series.size(); ++series) {
+        trace.streams.push_back(stream_of(recording.samples[series], placer.place(file, series, {}), clock, {}));
+    }
+    return trace;
+}
+
 } // namespace metrics
 
 bool is_certainly_metrics(std::string_view head) {
@@ -35,28 +55,8 @@ bool is_metric_folder(const std::string& path) {
     return metrics::is_cluster_cockpit_job(path);
 }
 
-Trace read_metrics(const Request& request, const std::string& host, Pass& pass) {
-    return metrics::trace_of(metrics::read_recording(request, host, pass), request.label, pass.findings);
-}
-
-Trace metrics::trace_of(const Recording& recording, const std::string& label, Findings& findings) {
-    const metrics::Catalogue& catalogue = recording.catalogue;
-    const Span span = recording.span();
-    Trace trace;
-    trace.anchor.creator = catalogue.creator;
-    metrics::SampleClock clock;
-    if (catalogue.timing == metrics::Timing::dated && !span.empty()) {
-        clock.origin = span.first;
-        trace.definitions.clock.realtime = static_cast<Nanoseconds>(span.first);
-    }
-    trace.definitions.clock.length = clock(span.last);
-
-    metrics::Placer placer(trace.definitions, findings);
-    const metrics::Placer::File file{catalogue, label};
-    for (std::size_t series = 0; series < catalogue.series.size(); ++series) {
-        trace.streams.push_back(stream_of(recording.samples[series], placer.place(file, series, {}), clock, {}));
-    }
-    return trace;
+Trace read_metrics(const Request& request, Pass& pass) {
+    return metrics::trace_of(metrics::read_recording(request, "", pass), request.label, pass.findings);
 }
 
 } // namespace froom::sources

@@ -11,8 +11,7 @@ bool is_certainly_metrics(std::string_view head);
 /// Whether a folder is a job of ClusterCockpit's archive.
 bool is_metric_folder(const std::string& path);
 
-/// Reads a format that is certainly metrics, or else CSV, as `read_source` describes. `host` is for series that name
-/// none, and may be empty.
-Trace read_metrics(const Request& request, const std::string& host, Pass& pass);
+/// Reads a format that is certainly metrics, or else CSV, as `read_source` describes.
+Trace read_metrics(const Request& request, Pass& pass);
 
 } // namespace froom::sources

@@ -2,8 +2,6 @@
 // series has labels in "metric", and "values" that are pairs of Unix seconds and a number in quotes.
 
 #include "io/scratch.hpp"
-#include "model/text.hpp"
-#include "model/time_text.hpp"
 #include "sources/json/json_stream.hpp"
 #include "sources/log/log_builder.hpp"
 #include "sources/metrics/cells.hpp"
