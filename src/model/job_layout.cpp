@@ -19,7 +19,7 @@ class LayoutReader {
 public:
     LayoutReader(const Definitions& definitions, JobLayout& layout)
         : definitions_(definitions), locations_(definitions.locations.rows), layout_(layout),
-          standings_(layout.locations), stored_ranks_(location_property(definitions, rank_property)) {
+          standings_(layout.locations) {
         standings_.resize(locations_.size());
         for (const Group& group : definitions.groups) {
             if (group.type == OTF2_GROUP_TYPE_COMM_LOCATIONS && group.paradigm == OTF2_PARADIGM_MPI) {
@@ -201,9 +201,10 @@ private:
         for (const auto& [run, members] : masters) {
             find_mpi_ranks(members);
         }
+        const auto stored = location_property(definitions_, rank_property);
         for (std::size_t id = 0; id < standings_.size(); ++id) {
-            if (is_set(stored_ranks_[id])) {
-                standings_[id].rank = static_cast<std::uint32_t>(stored_ranks_[id].bits);
+            if (is_set(stored[id])) {
+                standings_[id].rank = static_cast<std::uint32_t>(stored[id].bits);
             } else if (const Profile* file = profile(id)) {
                 standings_[id].rank = file->rank;
             }
@@ -375,7 +376,6 @@ private:
     const std::vector<Location>& locations_;
     JobLayout& layout_;
     std::vector<Standing>& standings_;
-    std::vector<Value> stored_ranks_;
     std::vector<std::uint64_t> mpi_ranks_;
     std::set<std::uint64_t> openmp_threads_;
     std::vector<Origin> origins_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 namespace froom {
 namespace {
@@ -29,8 +30,8 @@ std::string unit_in_name(const std::string& name) {
 void recognise_power_or_energy(const std::string& name, MetricMeaning& meaning) {
     static const RE2 physical(R"((n|u|µ|m|k|K|M|G|)((?i:w|watts?|j|joules?|wh|ws)))");
     static const RE2 setting(R"((?i)limit|tdp|budget|(\b|_)cap(\b|_))");
-    constexpr std::array<std::pair<std::string_view, double>, 9> factors{
-        {{"n", 1e-9}, {"u", 1e-6}, {"µ", 1e-6}, {"m", 1e-3}, {"", 1}, {"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}}};
+    static const std::map<std::string_view, double> factors{{"n", 1e-9}, {"u", 1e-6}, {"µ", 1e-6}, {"m", 1e-3}, {"", 1},
+                                                            {"k", 1e3},  {"K", 1e3},  {"M", 1e6},  {"G", 1e9}};
     std::string prefix;
     std::string base;
     if (!RE2::FullMatch(meaning.unit.empty() || meaning.unit == "#" ? unit_in_name(name) : meaning.unit, physical,
@@ -39,9 +40,7 @@ void recognise_power_or_energy(const std::string& name, MetricMeaning& meaning) 
     }
     const bool power = (base[0] == 'w' || base[0] == 'W') && base.size() != 2;
     const bool hours = base.ends_with('h') || base.ends_with('H');
-    meaning.scale *= (hours ? 3600 : 1) * std::find_if(factors.begin(), factors.end(), [&](auto& row) {
-                                              return row.first == prefix;
-                                          })->second;
+    meaning.scale *= (hours ? 3600 : 1) * factors.at(prefix);
     meaning.unit = power ? "W" : "J";
     // A limit is in watts too, but nothing draws it.
     if (!RE2::PartialMatch(name, setting)) {

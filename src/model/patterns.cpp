@@ -1,5 +1,6 @@
 #include "model/patterns.hpp"
 
+#include "model/listing.hpp"
 #include "model/text.hpp"
 
 #include <fmt/core.h>
@@ -121,19 +122,16 @@ std::optional<std::size_t> Globs::last_match(std::string_view text) {
 
 void Globs::warn_of_unmatched(Findings& findings, std::string_view where, std::string_view thing) const {
     constexpr std::size_t most_named = 8;
-    std::string list;
-    std::size_t count = 0;
+    std::vector<std::string> unmatched;
     for (const std::string& pattern : patterns_) {
-        if (!matched_[by_text_.at(pattern)] && ++count <= most_named) {
-            list += fmt::format("{}'{}'", count == 1 ? "" : ", ", pattern);
+        if (!matched_[by_text_.at(pattern)]) {
+            unmatched.push_back(fmt::format("'{}'", pattern));
         }
     }
-    if (count > most_named) {
-        list += fmt::format(" and {} more", count - most_named);
-    }
-    if (count != 0) {
+    if (!unmatched.empty()) {
+        const char* verb = unmatched.size() == 1 ? "matches" : "match";
         findings.note(Severity::warning, "",
-                      fmt::format("{}: {} {} no {}", where, list, count == 1 ? "matches" : "match", thing));
+                      fmt::format("{}: {} {} no {}", where, listing(unmatched, most_named), verb, thing));
     }
 }
 
