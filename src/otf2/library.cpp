@@ -12,37 +12,29 @@
 namespace froom::otf2 {
 namespace {
 
-ErrorWatch*& innermost_watch() {
-    thread_local ErrorWatch* watch = nullptr;
-    return watch;
-}
+thread_local ErrorWatch* innermost_watch = nullptr;
 
 /// libotf2 has one error callback for all threads. It is ours for as long as any of them watches.
 struct Watchers {
     std::mutex mutex;
     std::size_t count = 0;
     OTF2_ErrorCallback previous = nullptr;
-};
-
-Watchers& watchers() {
-    static Watchers instance;
-    return instance;
-}
+} watchers;
 
 } // namespace
 
-ErrorWatch::ErrorWatch() : outer_(std::exchange(innermost_watch(), this)) {
-    const std::lock_guard lock(watchers().mutex);
-    if (watchers().count++ == 0) {
-        watchers().previous = OTF2_Error_RegisterCallback(take, nullptr);
+ErrorWatch::ErrorWatch() : outer_(std::exchange(innermost_watch, this)) {
+    const std::lock_guard lock(watchers.mutex);
+    if (watchers.count++ == 0) {
+        watchers.previous = OTF2_Error_RegisterCallback(take, nullptr);
     }
 }
 
 ErrorWatch::~ErrorWatch() {
-    innermost_watch() = outer_;
-    const std::lock_guard lock(watchers().mutex);
-    if (--watchers().count == 0) {
-        OTF2_Error_RegisterCallback(watchers().previous, nullptr);
+    innermost_watch = outer_;
+    const std::lock_guard lock(watchers.mutex);
+    if (--watchers.count == 0) {
+        OTF2_Error_RegisterCallback(watchers.previous, nullptr);
     }
 }
 
@@ -50,7 +42,7 @@ OTF2_ErrorCode ErrorWatch::take(void*, const char*, std::uint64_t, const char*, 
                                 va_list arguments) {
     // libotf2's own words for errno mislead: an exceeded quota is "Reserved".
     const int cause = code >= OTF2_ERROR_E2BIG && code <= OTF2_ERROR_EXDEV ? errno : 0;
-    ErrorWatch* watch = innermost_watch();
+    ErrorWatch* watch = innermost_watch;
     if (watch != nullptr && !watch->any() && code > OTF2_SUCCESS) {
         std::array<char, 512> detail{};
         if (format != nullptr) {

@@ -114,16 +114,15 @@ void read_with_library(const ArchiveLayout& layout, const LocationFiles& files, 
     Delivery delivery{sink, pass, most, !layout.plain_files};
     // One reader for each location, since libotf2 searches its locations linearly.
     const ReaderHandle reader = open_reader(layout.anchor());
-    bool sound = reader && OTF2_Reader_SelectLocation(reader.get(), files.id) == OTF2_SUCCESS &&
-                 apply_local_definitions(reader.get(), layout, files) &&
-                 OTF2_Reader_OpenEvtFiles(reader.get()) == OTF2_SUCCESS;
-    if (OTF2_EvtReader* events = sound ? OTF2_Reader_GetEvtReader(reader.get(), files.id) : nullptr) {
+    const bool opened = reader && OTF2_Reader_SelectLocation(reader.get(), files.id) == OTF2_SUCCESS &&
+                        apply_local_definitions(reader.get(), layout, files) &&
+                        OTF2_Reader_OpenEvtFiles(reader.get()) == OTF2_SUCCESS;
+    bool sound = false;
+    if (OTF2_EvtReader* events = opened ? OTF2_Reader_GetEvtReader(reader.get(), files.id) : nullptr) {
         OTF2_Reader_RegisterEvtCallbacks(reader.get(), events, event_callbacks().get(), &delivery);
         std::uint64_t count = 0;
         sound = OTF2_Reader_ReadAllLocalEvents(reader.get(), events, &count) == OTF2_SUCCESS || delivery.finished();
         delivery.guard.rethrow();
-    } else {
-        sound = false;
     }
     if (!sound) {
         errors.refuse_system_failure(layout.events(files.id));
