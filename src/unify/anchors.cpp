@@ -3,6 +3,7 @@
 #include "model/text.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 namespace froom::unify {
@@ -17,7 +18,7 @@ std::string distinct(const std::vector<Anchor>& inputs, Text text_of) {
     std::set<std::string_view> seen{""};
     std::string list;
     for (const Anchor& input : inputs) {
-        if (const std::string& text = text_of(input); seen.insert(text).second) {
+        if (const std::string& text = std::invoke(text_of, input); seen.insert(text).second) {
             if (list.size() > room) {
                 return list + "; ...";
             }
@@ -31,10 +32,8 @@ std::string distinct(const std::vector<Anchor>& inputs, Text text_of) {
 
 Anchor merge_anchors(const std::vector<Anchor>& inputs) {
     Anchor merged;
-    merged.machine = distinct(
-        inputs, [](const Anchor& input) -> auto& { return input.machine; });
-    merged.description = distinct(
-        inputs, [](const Anchor& input) -> auto& { return input.description; });
+    merged.machine = distinct(inputs, &Anchor::machine);
+    merged.description = distinct(inputs, &Anchor::description);
     std::set<std::string_view> seen;
     for (const Anchor& input : inputs) {
         for (const auto& property : input.properties) {
@@ -54,11 +53,11 @@ Anchor merge_anchors(const std::vector<Anchor>& inputs) {
             property.second = std::any_of(inputs.begin(), inputs.end(), holds) ? "true" : "false";
         }
     }
-    merged.set_property(creators_property, distinct(
-                                               inputs, [](const Anchor& input) -> auto& {
-                                                   const std::string* earlier = input.property(creators_property);
-                                                   return earlier != nullptr ? *earlier : input.creator;
-                                               }));
+    const auto creators = [](const Anchor& input) -> const std::string& {
+        const std::string* earlier = input.property(creators_property);
+        return earlier != nullptr ? *earlier : input.creator;
+    };
+    merged.set_property(creators_property, distinct(inputs, creators));
     return merged;
 }
 
