@@ -6,9 +6,7 @@
 #include <isa-l/igzip_lib.h>
 #include <zlib.h>
 
-#include <algorithm>
 #include <array>
-#include <vector>
 
 namespace froom::sinks::data {
 namespace {
@@ -80,13 +78,9 @@ std::string_view GzipJoiner::add(std::string_view piece) {
 }
 
 Bytes GzipJoiner::trailer() const {
-    Bytes end("\x03\0", 2); // an empty block that is the last
-    for (const std::uint64_t number : {crc_, size_}) {
-        for (unsigned shift = 0; shift < 32; shift += 8) {
-            end += static_cast<char>(number >> shift);
-        }
-    }
-    return end;
+    const Bytes last_block("\x03\0", 2); // it is empty
+    // Gzip's numbers are little-endian, as the host is.
+    return last_block + to_bytes(static_cast<std::uint32_t>(crc_)) + to_bytes(static_cast<std::uint32_t>(size_));
 }
 
 } // namespace froom::sinks::data

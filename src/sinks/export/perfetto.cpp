@@ -25,14 +25,14 @@ public:
           file_(file), uuids_{legend.context.world.broadcast(std::uint64_t{legend.catalog.locations.size()})} {}
 
     void header() override {
-        put_packet_with([&](pbf_writer& whole) {
+        put_packet([&](pbf_writer& whole) {
             pbf_writer(whole, packet::trace_config).add_string(config::session_name, std::string(format_name));
         });
         if (legend_.origin_wall_clock.value_or(0) > 0) {
             put_snapshot(clock::realtime, static_cast<std::uint64_t>(*legend_.origin_wall_clock));
         }
         for (const TrackDescriptor& track : track_tree(legend_.catalog)) {
-            put_packet(track.packet(sequence_));
+            put_track(track);
         }
     }
 
@@ -80,9 +80,8 @@ public:
         start_sequence();
         const auto [counter, is_new] = counters_.try_emplace(metric, uuids_.of_counter(location_, counters_.size()));
         if (is_new) {
-            put_packet(TrackDescriptor{counter->second, uuids_.of_location(location_), std::string(texts_[name]),
-                                       static_cast<std::uint32_t>(metric), true}
-                           .packet(sequence_));
+            put_track({counter->second, uuids_.of_location(location_), std::string(texts_[name]),
+                       static_cast<std::uint32_t>(metric), true});
         }
         pbf_writer fields = begin_event(event::Type::counter);
         fields.add_uint64(event::track_uuid, counter->second);
@@ -164,27 +163,42 @@ private:
         return now_ - before;
     }
 
-    void put_packet(std::string_view packet) {
-        char* to = file_.room(packet.size() + 1 + protozero::max_varint_length);
-        *to++ = static_cast<char>(trace::packet << 3U | 2U);
-        to += protozero::add_varint_to_buffer(to, packet.size());
-        file_.written(std::copy(packet.begin(), packet.end(), to));
-        file_.flush_if_full();
-    }
-
     /// `fill(pbf_writer&)` adds all but the sequence.
     template <class Fill>
-    void put_packet_with(Fill fill) {
+    void put_packet(Fill fill) {
         packet_.clear();
         pbf_writer whole(packet_);
         whole.add_uint32(packet::sequence_id, sequence_);
         fill(whole);
-        put_packet(packet_);
+
+        char* to = file_.room(packet_.size() + 1 + protozero::max_varint_length);
+        *to++ = static_cast<char>(trace::packet << 3U | 2U);
+        to += protozero::add_varint_to_buffer(to, packet_.size());
+        file_.written(std::copy(packet_.begin(), packet_.end(), to));
+        file_.flush_if_full();
+    }
+
+    void put_track(const TrackDescriptor& descriptor) {
+        put_packet([&](pbf_writer& whole) {
+            pbf_writer fields(whole, packet::track_descriptor);
+            fields.add_uint64(track::uuid, descriptor.uuid);
+            fields.add_string(track::name, descriptor.name.empty() ? "(unnamed)" : descriptor.name);
+            if (descriptor.parent != 0) {
+                fields.add_uint64(track::parent_uuid, descriptor.parent);
+            }
+            fields.add_uint32(track::sibling_order_rank, descriptor.order);
+            if (descriptor.is_counter) {
+                fields.add_message(track::counter, "", 0);
+            } else {
+                fields.add_enum(track::child_ordering, track::ordered_by_rank);
+                fields.add_enum(track::sibling_merge_behavior, track::never_merged);
+            }
+        });
     }
 
     /// Says what a clock shows at the time 0.
     void put_snapshot(std::uint32_t id, std::uint64_t reading) {
-        put_packet_with([&](pbf_writer& whole) {
+        put_packet([&](pbf_writer& whole) {
             pbf_writer clocks(whole, packet::clock_snapshot);
             for (const std::uint32_t each : {clock::boottime, id}) {
                 pbf_writer one(clocks, snapshot::clocks);
@@ -201,7 +215,7 @@ private:
             return;
         }
         const std::uint32_t own_clock = clock::first_private + location_ % clock::private_count;
-        put_packet_with([&](pbf_writer& whole) {
+        put_packet([&](pbf_writer& whole) {
             whole.add_uint32(packet::sequence_flags, packet::state_cleared);
             pbf_writer values(whole, packet::defaults);
             values.add_uint32(defaults::clock_id, own_clock);
@@ -219,7 +233,7 @@ private:
         table.iids.resize(texts_.size());
         table.used.push_back(text);
         const auto iid = table.iids[text.id] = static_cast<std::uint32_t>(table.used.size());
-        put_packet_with([&](pbf_writer& whole) {
+        put_packet([&](pbf_writer& whole) {
             pbf_writer data(whole, packet::interned_data);
             pbf_writer entry(data, table.field);
             entry.add_uint64(interned::iid, iid);
@@ -235,7 +249,7 @@ private:
         return fields;
     }
     void end_event(Ticks time) {
-        put_packet_with([&](pbf_writer& whole) {
+        put_packet([&](pbf_writer& whole) {
             whole.add_uint64(packet::timestamp, advance(time));
             whole.add_message(packet::track_event, event_);
         });

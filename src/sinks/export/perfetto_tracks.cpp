@@ -1,10 +1,8 @@
 #include "sinks/export/perfetto_tracks.hpp"
 
 #include "model/text.hpp"
-#include "sinks/export/perfetto_fields.hpp"
 
 #include <fmt/core.h>
-#include <protozero/pbf_writer.hpp>
 
 namespace froom::sinks::data::perfetto {
 namespace {
@@ -18,28 +16,6 @@ std::string process_track_name(const Definitions& definitions, const Standing& s
 }
 
 } // namespace
-
-Bytes TrackDescriptor::packet(std::uint32_t sequence) const {
-    Bytes bytes;
-    protozero::pbf_writer whole(bytes);
-    whole.add_uint32(packet::sequence_id, sequence);
-    {
-        protozero::pbf_writer descriptor(whole, packet::track_descriptor);
-        descriptor.add_uint64(track::uuid, uuid);
-        descriptor.add_string(track::name, name.empty() ? "(unnamed)" : name);
-        if (parent != 0) {
-            descriptor.add_uint64(track::parent_uuid, parent);
-        }
-        descriptor.add_uint32(track::sibling_order_rank, order);
-        if (is_counter) {
-            descriptor.add_message(track::counter, "", 0);
-        } else {
-            descriptor.add_enum(track::child_ordering, track::ordered_by_rank);
-            descriptor.add_enum(track::sibling_merge_behavior, track::never_merged);
-        }
-    }
-    return bytes;
-}
 
 std::vector<TrackDescriptor> track_tree(const tables::Catalog& catalog) {
     enum class Level : std::uint8_t { run, host, process, device };

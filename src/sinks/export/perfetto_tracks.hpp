@@ -12,9 +12,6 @@ struct TrackDescriptor {
     /// Among its siblings.
     std::uint32_t order = 0;
     bool is_counter = false;
-
-    /// A TracePacket that holds it.
-    [[nodiscard]] Bytes packet(std::uint32_t sequence) const;
 };
 
 /// The uuids of tracks. They are dense, since each sample names one. The groups have the numbers below these.
