@@ -42,7 +42,7 @@ private:
                 const std::string head = node.kind == Node::Kind::loop
                                              ? "repeat " + range(fewest->count, most->count)
                                              : when_text(node.uses[0].when, iterations) + (differs ? ", by rank" : "");
-                add_line(depth, head, {guard(ranks, present), times(node)});
+                add_line(depth, head, {wording_.guard(ranks, present), times(node)});
                 add(node.body, ranks, piece.room, depth + 1, most->count);
             }
         }
@@ -58,7 +58,7 @@ private:
         const Statistics& statistics = node.statistics;
         const double polls = static_cast<double>(statistics.calls) / static_cast<double>(statistics.count);
         add_line(depth, whom.empty() ? name : fmt::format("{:<10} {}", name, whom),
-                 {guard(peers.edge == Edge::never ? ranks_of(node) : peers.cases[0].ranks, present),
+                 {wording_.guard(peers.edge == Edge::never ? ranks_of(node) : peers.cases[0].ranks, present),
                   Wording::size_text(statistics), polls > 1 ? fmt::format("polled {:.1f} times", polls) : ""});
     }
 
@@ -75,10 +75,6 @@ private:
 
     static std::string range(std::uint64_t fewest, std::uint64_t most) {
         return fewest == most ? std::to_string(most) : fmt::format("{}-{}", fewest, most);
-    }
-
-    [[nodiscard]] std::string guard(const Ranks& ranks, const Ranks& present) const {
-        return ranks.size() == present.size() ? "" : "only " + wording_.some_ranks(ranks);
     }
 
     [[nodiscard]] std::string times(const Node& node) const {

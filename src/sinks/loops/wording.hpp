@@ -54,6 +54,10 @@ public:
     [[nodiscard]] std::string ranks_text(const Ranks& ranks) const;
     /// "rank 3", or "812 ranks" where a list would be long.
     [[nodiscard]] std::string some_ranks(const Ranks& ranks) const;
+    /// "only rank 3"; empty if they are all that are present.
+    [[nodiscard]] std::string guard(const Ranks& ranks, const Ranks& present) const {
+        return ranks.size() == present.size() ? "" : "only " + some_ranks(ranks);
+    }
     /// "x-1", "x+1 y-1", "rank+2", "self", "7" or "unknown".
     [[nodiscard]] std::string peer_text(std::int64_t peer, Naming naming) const;
     [[nodiscard]] std::string comm_name(std::uint32_t comm) const;

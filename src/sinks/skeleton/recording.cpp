@@ -254,12 +254,14 @@ private:
 
 } // namespace
 
-void record_player(const Script& script, const analysis::replay::Rehearsed& rehearsed, std::uint32_t player,
-                   std::uint64_t ticks_per_second, Recording& recording, std::map<Tape, std::size_t>& known_tapes) {
-    if (known_tapes.try_emplace(Tape(), 0).second) {
-        recording.tapes = {-INT64_MAX, 1, 0};
+void record_players(parallel::World& world, const Script& script, const analysis::replay::Rehearsed& rehearsed,
+                    std::uint64_t ticks_per_second, Recording& recording) {
+    recording.tapes = {-INT64_MAX, 1, 0};
+    std::map<Tape, std::size_t> known_tapes{{Tape(), 0}};
+    for (std::uint32_t player = 0; player < script.model->ranks.size(); ++player) {
+        PlayerRecorder(script, rehearsed, player, ticks_per_second, recording).record(known_tapes);
+        world.poll();
     }
-    PlayerRecorder(script, rehearsed, player, ticks_per_second, recording).record(known_tapes);
 }
 
 } // namespace froom::sinks::skeleton

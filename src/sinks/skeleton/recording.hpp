@@ -41,9 +41,8 @@ struct Recording {
     Ticks length = 0;
 };
 
-/// Adds one player's tapes. The sites and communicators must be set.
-void record_player(const analysis::replay::Script& script, const analysis::replay::Rehearsed& rehearsed,
-                   std::uint32_t player, std::uint64_t ticks_per_second, Recording& recording,
-                   std::map<Tape, std::size_t>& known_tapes);
+/// Adds the tapes of all players. The sites and communicators must be set.
+void record_players(parallel::World& world, const analysis::replay::Script& script,
+                    const analysis::replay::Rehearsed& rehearsed, std::uint64_t ticks_per_second, Recording& recording);
 
 } // namespace froom::sinks::skeleton

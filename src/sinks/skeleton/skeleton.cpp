@@ -71,11 +71,7 @@ public:
         const std::string shortening = shorten > 1 ? shorten_loops(shorten) : "";
         number_sites(model_.nodes, model_.ranks.size());
         number_communicators();
-        std::map<Tape, std::size_t> known_tapes;
-        for (std::uint32_t player = 0; player < model_.ranks.size(); ++player) {
-            record_player(script_, rehearsed_, player, definitions_.clock.rate, recording_, known_tapes);
-            context_.world.poll();
-        }
+        record_players(context_.world, script_, rehearsed_, definitions_.clock.rate, recording_);
         add_code(model_.nodes, model_.ranks, 1, 0);
         line(1, fmt::format("begin_loop({}); /* only computes, after the last call */", recording_.last_site));
         io::write_file(path, filled());
@@ -169,7 +165,7 @@ private:
         for (const Node& node : nodes) {
             const Site& site = recording_.sites.at(&node);
             const loops::Ranks ranks = loops::ranks_of(node);
-            const std::string guard = ranks.size() == present.size() ? "" : "only " + wording_.some_ranks(ranks);
+            const std::string guard = wording_.guard(ranks, present);
             if (node.kind == Node::Kind::calls) {
                 add_calls(node, site, present, guard, depth);
                 continue;
