@@ -3,7 +3,6 @@
 #include "analysis/diagnosis/digest.hpp"
 #include "model/json.hpp"
 #include "sinks/diagnosis/resources_output.hpp"
-#include "sinks/diagnosis/verdict.hpp"
 
 namespace froom::sinks {
 namespace {

@@ -4,7 +4,6 @@
 #include "model/time_text.hpp"
 #include "sinks/diagnosis/phrases.hpp"
 #include "sinks/diagnosis/resources_output.hpp"
-#include "sinks/diagnosis/verdict.hpp"
 
 #include <fmt/core.h>
 

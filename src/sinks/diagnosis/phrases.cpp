@@ -27,11 +27,15 @@ std::string brief_name(std::string_view name) {
     return text;
 }
 
-std::string place_name(const analysis::Diagnosis& diagnosis, Ref<Location> location) {
+std::string of_run(const analysis::Diagnosis& diagnosis, std::uint32_t run) {
     const auto runs = std::count_if(diagnosis.runs.begin(), diagnosis.runs.end(),
-                                    [](const analysis::RunDiagnosis& run) { return !run.span.empty(); });
+                                    [](const analysis::RunDiagnosis& one) { return !one.span.empty(); });
+    return runs > 1 ? " of " + brief_name(diagnosis.layout.runs[run].name) : "";
+}
+
+std::string place_name(const analysis::Diagnosis& diagnosis, Ref<Location> location) {
     const std::string name = brief_name(diagnosis.location_names.at(location.id));
-    return runs > 1 ? name + " of " + brief_name(diagnosis.layout.runs[diagnosis.layout[location].run].name) : name;
+    return name + of_run(diagnosis, diagnosis.layout[location].run);
 }
 
 std::string region_and_place(const analysis::Diagnosis& diagnosis, const analysis::RegionShare& share) {

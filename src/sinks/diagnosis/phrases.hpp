@@ -10,6 +10,8 @@ namespace froom::sinks {
 std::string percent_of(double part, double whole);
 /// A name from a trace, on one line and of a length that leaves room for more.
 std::string brief_name(std::string_view name);
+/// " of NAME" in a job of several runs, and else empty.
+std::string of_run(const analysis::Diagnosis& diagnosis, std::uint32_t run);
 /// "rank 2", and "rank 2 of NAME" in a job of several runs.
 std::string place_name(const analysis::Diagnosis& diagnosis, Ref<Location> location);
 /// "compute on rank 2", "compute on 8 locations, most on rank 2", or "compute on 8 locations".

@@ -25,12 +25,6 @@ std::string share(Ticks part, Ticks whole) {
     return percent_of(static_cast<double>(part), static_cast<double>(whole));
 }
 
-std::string of_run(const Diagnosis& diagnosis, std::uint32_t run) {
-    const auto runs = std::count_if(diagnosis.runs.begin(), diagnosis.runs.end(),
-                                    [](const analysis::RunDiagnosis& one) { return !one.span.empty(); });
-    return runs > 1 ? " of " + brief_name(diagnosis.layout.runs[run].name) : "";
-}
-
 std::string more_rows(std::size_t rows) {
     return rows > most_rows ? fmt::format("  and {} more, which --json lists\n", grouped(rows - most_rows)) : "";
 }

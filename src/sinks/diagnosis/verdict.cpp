@@ -1,4 +1,4 @@
-#include "sinks/diagnosis/verdict.hpp"
+#include "sinks/diagnosis/diagnosis_output.hpp"
 
 #include "analysis/diagnosis/setting.hpp"
 #include "sinks/diagnosis/phrases.hpp"

@@ -1,7 +1,6 @@
 #include "analysis/overview/rerun.hpp"
-#include "model/text.hpp"
+#include "sinks/diagnosis/diagnosis_output.hpp"
 #include "sinks/diagnosis/phrases.hpp"
-#include "sinks/diagnosis/verdict.hpp"
 #include "sinks/report/json.hpp"
 #include "sinks/report/panels.hpp"
 
