@@ -310,20 +310,21 @@ TimeAxis place(const Alignment& alignment, const Inputs& all, Findings& findings
     return axis;
 }
 
-void note_lonely_inputs(const std::vector<Span>& spans, const std::vector<std::string>& labels, Findings& findings) {
+void note_lonely_inputs(const std::vector<Extent>& extents, const std::vector<std::string>& labels,
+                        Findings& findings) {
     std::vector<std::size_t> order;
-    for (std::size_t input = 0; input < spans.size(); ++input) {
-        if (!spans[input].empty()) {
+    for (std::size_t input = 0; input < extents.size(); ++input) {
+        if (!extents[input].span.empty()) {
             order.push_back(input);
         }
     }
     std::sort(order.begin(), order.end(),
-              [&](std::size_t a, std::size_t b) { return spans[a].first < spans[b].first; });
+              [&](std::size_t a, std::size_t b) { return extents[a].span.first < extents[b].span.first; });
     Span before;
     for (std::size_t at = 0; at < order.size() && order.size() > 1; ++at) {
-        const Span& span = spans[order[at]];
+        const Span& span = extents[order[at]].span;
         if ((before.empty() || before.last < span.first) &&
-            (at + 1 == order.size() || span.last < spans[order[at + 1]].first)) {
+            (at + 1 == order.size() || span.last < extents[order[at + 1]].span.first)) {
             findings.note(Severity::notice, labels.at(order[at]), "no overlap in time with any other input.");
         }
         before.include(span);

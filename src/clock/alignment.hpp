@@ -3,7 +3,7 @@
 // Places the inputs on one time axis. No MPI, no files, and no floating point.
 
 #include "model/findings.hpp"
-#include "model/time.hpp"
+#include "model/stream.hpp"
 
 #include <vector>
 
@@ -61,6 +61,6 @@ struct TimeAxis {
 TimeAxis place(const Alignment& alignment, const std::vector<InputTime>& all, Findings& findings);
 
 /// Gives a notice for each input whose span on the common axis meets no other's.
-void note_lonely_inputs(const std::vector<Span>& spans, const std::vector<std::string>& labels, Findings& findings);
+void note_lonely_inputs(const std::vector<Extent>& extents, const std::vector<std::string>& labels, Findings& findings);
 
 } // namespace froom::clock

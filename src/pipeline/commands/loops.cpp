@@ -11,7 +11,7 @@ Result find_loops(const Ranks& ranks, const Job& job, const LoopQuery& query) {
     if (query.differences != 0 && query.find.empty()) {
         fail<UsageError>("--differences needs --find PATTERN.");
     }
-    const auto read = [&](Session& session, const Trace& trace, const Destinations& /*destinations*/) {
+    const auto read = [&](Session& session, const Trace& trace) {
         session.phase("loops", own_bytes(trace));
         analysis::Survey survey(session.world, trace);
         const analysis::loops::Loops loops(session.context(), survey, query.regions);
@@ -26,7 +26,7 @@ Result find_loops(const Ranks& ranks, const Job& job, const LoopQuery& query) {
         }
         return !session.world.is_root() ? "" : (query.json ? json_of(listing) : text_of(listing));
     };
-    return run_job(ranks, job, LocationIds::own_if_alone, {.read = read});
+    return run_job(ranks, job, LocationIds::own_if_alone, read);
 }
 
 } // namespace froom
