@@ -2,6 +2,7 @@
 
 #include "model/error.hpp"
 #include "pipeline/engine/job_trace.hpp"
+#include "pipeline/placement/output_stream.hpp"
 #include "sinks/comparison/comparison.hpp"
 #include "unify/unification.hpp"
 
@@ -61,10 +62,14 @@ Compared compare(const Ranks& ranks, const Job& old_job, const Job& new_job, boo
         check_compared(old_job);
         check_compared(new_job);
         const OldAndNew<std::string> names{name_of_compared(old_job), name_of_compared(new_job)};
+        const operators::AnonymizeState saving_maps{.saves_map = std::not_fn(is_stream)};
         OldAndNew<analysis::Diagnosis> diagnoses;
         OldAndNew<Definitions> regions;
         for (std::size_t side = 0; side < 2; ++side) {
-            Trace trace = job_trace(session, side == 0 ? old_job : new_job).trace;
+            const Job& job = side == 0 ? old_job : new_job;
+            session.phase("open");
+            Trace trace =
+                job_trace(session, job, locate_inputs(session, job), LocationIds::own_if_alone, saving_maps).trace;
             session.phase("analyze", 2 * own_bytes(trace));
             diagnoses.at(side) = analysis::diagnose(session.context(), trace);
             if (session.world.is_root() && diagnoses.at(side).span().length() == 0) {

@@ -7,7 +7,6 @@
 #include "pipeline/engine/attach_metrics.hpp"
 #include "pipeline/engine/labels.hpp"
 #include "pipeline/engine/provenance.hpp"
-#include "pipeline/placement/output_stream.hpp"
 
 namespace froom::pipeline {
 namespace {
@@ -51,10 +50,33 @@ Trace aligned(Session& session, const Job& job, Opened opened, Intake& intake) {
     return on_axis(std::move(opened.trace), placed.axis);
 }
 
-JobTrace load_job(Session& session, const Job& job, std::vector<Located> inputs, bool as_is,
-                  operators::AnonymizeState state) {
-    JobTrace result{.intake = {.alignment = "wall"}, .anonymizing = std::move(state)};
-    auto& [trace, intake, anonymizing] = result;
+} // namespace
+
+void check_job(const Job& job) {
+    if (job.inputs.empty() && job.metrics.empty()) {
+        fail<UsageError>("no input is given.");
+    }
+    const auto check_steps = [](const auto& owner) {
+        std::for_each(owner.steps.begin(), owner.steps.end(), operators::check);
+    };
+    check_steps(job);
+    std::for_each(job.inputs.begin(), job.inputs.end(), check_steps);
+    std::for_each(job.outputs.begin(), job.outputs.end(), check_steps);
+    clock::Alignment::parse(job.align);
+}
+
+bool has_steps(const Job& job) {
+    return !job.steps.empty() || any_has_steps(job.inputs) || any_has_steps(job.outputs);
+}
+
+JobTrace job_trace(Session& session, const Job& given, std::vector<Located> inputs, LocationIds ids,
+                   operators::AnonymizeState anonymizing) {
+    const Job job = with_chosen_labels(given, inputs);
+    check_times(job, inputs, session.world.any(session.findings.any(Severity::loss)));
+    const bool as_is = ids == LocationIds::own_if_alone && inputs.size() == 1 && !has_steps(job) &&
+                       job.metrics.empty() && job.world == Worlds::apart;
+    Trace trace;
+    Intake intake{.alignment = "wall"};
     if (!job.inputs.empty()) {
         trace = aligned(session, job,
                         as_is ? open_as_is(session, job, inputs.front())
@@ -81,42 +103,7 @@ JobTrace load_job(Session& session, const Job& job, std::vector<Located> inputs,
     if (job.world == Worlds::joined) {
         operators::join_worlds(session.context(), trace);
     }
-    return result;
-}
-
-} // namespace
-
-void check_job(const Job& job) {
-    if (job.inputs.empty() && job.metrics.empty()) {
-        fail<UsageError>("no input is given.");
-    }
-    const auto check_steps = [](const auto& owner) {
-        std::for_each(owner.steps.begin(), owner.steps.end(), operators::check);
-    };
-    check_steps(job);
-    std::for_each(job.inputs.begin(), job.inputs.end(), check_steps);
-    std::for_each(job.outputs.begin(), job.outputs.end(), check_steps);
-    clock::Alignment::parse(job.align);
-}
-
-bool has_steps(const Job& job) {
-    return !job.steps.empty() || any_has_steps(job.inputs) || any_has_steps(job.outputs);
-}
-
-JobTrace job_trace(Session& session, const Job& job) {
-    check_job(job);
-    session.phase("open");
-    return job_trace(session, job, locate_inputs(session, job), LocationIds::own_if_alone,
-                     {.saves_map = [](const std::string& path) { return !is_stream(path); }});
-}
-
-JobTrace job_trace(Session& session, const Job& job, std::vector<Located> inputs, LocationIds ids,
-                   operators::AnonymizeState anonymizing) {
-    const Job labelled = with_chosen_labels(job, inputs);
-    check_times(labelled, inputs, session.world.any(session.findings.any(Severity::loss)));
-    const bool as_is = ids == LocationIds::own_if_alone && inputs.size() == 1 && !has_steps(job) &&
-                       job.metrics.empty() && job.world == Worlds::apart;
-    return load_job(session, labelled, std::move(inputs), as_is, std::move(anonymizing));
+    return {std::move(trace), std::move(intake), std::move(anonymizing)};
 }
 
 } // namespace froom::pipeline

@@ -40,13 +40,9 @@ void check_job(const Job& job);
 /// Whether the job, or one of its inputs or outputs, has steps.
 bool has_steps(const Job& job);
 
-/// Collective: the trace that the job describes, for any command to read. Its inputs are opened, unified and aligned,
-/// its metrics attached and its steps applied, and only a map of aliases is written. Its location ids are
-/// `own_if_alone`.
-JobTrace job_trace(Session& session, const Job& job);
-
-/// The same for a command that has checked the job, located its inputs and claimed its outputs.
-JobTrace job_trace(Session& session, const Job& job, std::vector<Located> inputs, LocationIds ids,
+/// Collective: the trace that a checked job describes, for any command to read. Its inputs are opened, unified and
+/// aligned, its metrics attached and its steps applied, and only a map of aliases is written.
+JobTrace job_trace(Session& session, const Job& given, std::vector<Located> inputs, LocationIds ids,
                    operators::AnonymizeState anonymizing);
 
 } // namespace froom::pipeline

@@ -18,6 +18,10 @@ void say(const std::string& text) {
     std::fputs(text.c_str(), stderr);
 }
 
+const char* name_of(Severity severity) {
+    return severity == Severity::notice ? "notice" : severity == Severity::warning ? "warning" : "lost";
+}
+
 void show(const Findings& findings, bool quiet) {
     constexpr std::uint64_t most_lines = 20;
     std::map<Severity, std::uint64_t> lines;
@@ -35,10 +39,6 @@ void show(const Findings& findings, bool quiet) {
 }
 
 } // namespace
-
-const char* name_of(Severity severity) {
-    return severity == Severity::notice ? "notice" : severity == Severity::warning ? "warning" : "lost";
-}
 
 /// A bar on a terminal, and an occasional line in a log. A short phase shows nothing.
 class Session::Progress {
@@ -72,7 +72,7 @@ public:
 
     void clear() {
         if (std::exchange(drawn_, false)) {
-            std::fputs("\r\033[K", stderr);
+            say("\r\033[K");
         }
     }
 

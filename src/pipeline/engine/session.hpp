@@ -65,7 +65,4 @@ private:
     Time phase_started_ = started_;
 };
 
-/// "notice", "warning" or "lost".
-const char* name_of(Severity severity);
-
 } // namespace froom::pipeline
