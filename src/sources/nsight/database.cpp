@@ -166,23 +166,15 @@ void Database::report(int status, std::string_view table) {
                salvage_remedy));
 }
 
-Database::Statement Database::prepare(const std::string& sql, std::string_view table) {
-    sqlite3_stmt* statement = nullptr;
-    if (const int status = sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr);
-        status != SQLITE_OK) {
-        report(status, table);
-    }
-    return {statement, sqlite3_finalize};
-}
-
 void Database::run(const std::string& sql, std::string_view table, const std::function<void(const Row&)>& visit) {
-    const Statement statement = prepare(sql, table);
-    if (!statement) {
-        return;
+    sqlite3_stmt* prepared = nullptr;
+    int status = sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr);
+    if (status != SQLITE_OK) {
+        return report(status, table);
     }
+    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
     // Pages that point to the same pages would give rows without end.
     const std::uint64_t most_rows = file_.size() / 4;
-    int status = SQLITE_OK;
     for (std::uint64_t rows = 1; (status = sqlite3_step(statement.get())) == SQLITE_ROW; ++rows) {
         if (rows > most_rows) {
             return report(SQLITE_CORRUPT, table);

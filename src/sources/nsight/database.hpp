@@ -41,11 +41,8 @@ public:
     std::map<std::string, std::uint64_t> unread_events();
 
 private:
-    using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
-
     [[nodiscard]] io::File unpacked();
     [[nodiscard]] std::uint64_t stated_size();
-    Statement prepare(const std::string& sql, std::string_view table);
     std::set<std::string, std::less<>> columns_of(const std::string& table);
     void run(const std::string& sql, std::string_view table, const std::function<void(const Row&)>& visit);
     void report(int status, std::string_view table);

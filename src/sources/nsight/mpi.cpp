@@ -1,7 +1,5 @@
-#include "sources/nsight/mpi.hpp"
-
-#include "io/external_sort.hpp"
 #include "model/text.hpp"
+#include "sources/nsight/readers.hpp"
 
 namespace froom::sources::nsight {
 namespace {

@@ -1,7 +1,6 @@
 #include "sources/nsight/nsight_source.hpp"
 
-#include "sources/nsight/mpi.hpp"
-#include "sources/nsight/nvtx.hpp"
+#include "sources/nsight/readers.hpp"
 #include "sources/text_input.hpp"
 
 #include <re2/re2.h>
@@ -77,11 +76,11 @@ Trace read_nsight_export(const Request& request, Pass& pass) {
     }
     nsight::Capture capture(request, database, log);
     // Of calls with equal times, the one that is read first is the caller.
-    nsight::Cuda cuda(capture);
-    nsight::read_nvtx(capture, cuda);
+    nsight::NcclSteps nccl;
+    nsight::read_nvtx(capture, nccl);
     nsight::read_mpi(capture);
     nsight::read_library_calls(capture);
-    cuda.read();
+    nsight::read_cuda(capture, nccl);
     pass.advance(io::file_size(request.path).value_or(0));
     return capture.finish();
 }

@@ -1,7 +1,6 @@
-#include "sources/nsight/nvtx.hpp"
-
 #include "sources/chrome/regions.hpp"
 #include "sources/json/json_cursor.hpp"
+#include "sources/nsight/readers.hpp"
 
 #include <cstring>
 
@@ -24,7 +23,7 @@ enum NvtxType : std::int64_t {
 
 class NvtxReader {
 public:
-    NvtxReader(Capture& capture, Cuda& cuda) : capture_(capture), log_(capture.log), cuda_(cuda) {}
+    NvtxReader(Capture& capture, NcclSteps& nccl) : capture_(capture), log_(capture.log), nccl_(nccl) {}
 
     void read() {
         read_names();
@@ -205,15 +204,16 @@ private:
             capture_.suggest_rank(pid, payload_["Rank"], payload_["No. of ranks"]);
         } else if (const auto op = logs::collective_named(name); op || name == "ncclSend" || name == "ncclRecv") {
             const auto member = nccl_members_.find({pid, comm});
-            cuda_.add(track, time,
-                      {comm, field("Message size [bytes]", 0), static_cast<std::uint32_t>(field("Root", undefined32)),
-                       member == nccl_members_.end() ? undefined32 : member->second, op});
+            const NcclCall call{comm, field("Message size [bytes]", 0),
+                                static_cast<std::uint32_t>(field("Root", undefined32)),
+                                member == nccl_members_.end() ? undefined32 : member->second, op};
+            nccl_.add({.thread = track, .time = time, .call = call});
         }
     }
 
     Capture& capture_;
     logs::LogBuilder& log_;
-    Cuda& cuda_;
+    NcclSteps& nccl_;
     /// By the domain.
     std::map<std::pair<Pid, std::int64_t>, std::string> categories_;
     std::map<std::pair<std::int64_t, std::int64_t>, std::map<std::int64_t, PayloadField>> schemas_;
@@ -224,8 +224,8 @@ private:
 
 } // namespace
 
-void read_nvtx(Capture& capture, Cuda& cuda) {
-    NvtxReader(capture, cuda).read();
+void read_nvtx(Capture& capture, NcclSteps& nccl) {
+    NvtxReader(capture, nccl).read();
 }
 
 } // namespace froom::sources::nsight
