@@ -22,10 +22,6 @@ Definition::Kind kind_of(std::string_view group, std::string_view name, int tag,
     return group == "TRACER" ? bookkeeping : other;
 }
 
-bool is_mpi(const Definition& timer) {
-    return timer.name.starts_with("MPI_");
-}
-
 } // namespace
 
 bool begins_with_event_types(std::string_view head) {
@@ -70,13 +66,12 @@ bool EventTypes::add(std::string_view line) {
     }
     entry.name = trimmed(entry.name);
     entry.kind = kind_of(entry.group, entry.name, tag, parameter);
-    if (entry.kind == Definition::Kind::timer && is_mpi(entry)) {
+    if (entry.kind == Definition::Kind::timer && entry.is_mpi()) {
         entry.name.resize(std::min(entry.name.size(), entry.name.find_first_of("( ")));
         entry.collective = RE2::FullMatch(entry.name, blocking) ? logs::collective_named(entry.name) : std::nullopt;
         makes_communicators_ = makes_communicators_ || RE2::FullMatch(entry.name, maker);
     }
-    positions_[id] = definitions_.size();
-    definitions_.push_back(std::move(entry));
+    definitions_[id] = std::move(entry);
     return true;
 }
 
@@ -96,7 +91,7 @@ Ref<Region> EventTypes::define_region(Definition& timer) {
     return timer.region = catalog_.definitions.regions.add(
                {text, text, catalog_.text(timer.group),
                 static_cast<OTF2_RegionRole>(is_io ? OTF2_REGION_ROLE_FILE_IO : OTF2_REGION_ROLE_FUNCTION),
-                static_cast<OTF2_Paradigm>(is_mpi(timer) ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER), 0,
+                static_cast<OTF2_Paradigm>(timer.is_mpi() ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER), 0,
                 catalog_.text(file), first_line,
                 last_line.empty() ? 0 : static_cast<std::uint32_t>(std::stoul(last_line))});
 }

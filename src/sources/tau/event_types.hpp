@@ -25,6 +25,8 @@ struct Definition {
     /// These are defined at their first use, so that what is only in the .edf stays out of the output.
     Ref<Region> region;
     Ref<Metric> metric;
+
+    [[nodiscard]] bool is_mpi() const { return name.starts_with("MPI_"); }
 };
 
 /// What the ids of a trace's records stand for.
@@ -34,8 +36,8 @@ public:
 
     /// Null if the file does not define it.
     Definition* find(std::int32_t id) {
-        const auto found = positions_.find(id);
-        return found == positions_.end() ? nullptr : &definitions_[found->second];
+        const auto found = definitions_.find(id);
+        return found == definitions_.end() ? nullptr : &found->second;
     }
     Ref<Region> region(Definition& timer) { return timer.region.defined() ? timer.region : define_region(timer); }
     Ref<Metric> metric(Definition& trigger);
@@ -48,8 +50,7 @@ private:
     Ref<Region> define_region(Definition& timer);
 
     logs::Catalog& catalog_;
-    std::vector<Definition> definitions_;
-    std::unordered_map<std::int32_t, std::size_t> positions_;
+    std::unordered_map<std::int32_t, Definition> definitions_;
     bool makes_communicators_ = false;
 };
 

@@ -163,7 +163,7 @@ private:
             return nullptr;
         }
         thread.track.enter(time, {region, region.id});
-        if (timer.name.starts_with("MPI_")) {
+        if (timer.is_mpi()) {
             const Ref<Comm> world = world_of(thread.node);
             if (timer.collective &&
                 (types_.makes_communicators() || !thread.track.begin_collective(time, {*timer.collective, world}))) {
