@@ -2,7 +2,6 @@
 
 #include "model/activity.hpp"
 #include "model/layout_memory.hpp"
-#include "operators/connect/connect.hpp"
 #include "operators/operators.hpp"
 #include "operators/select/choice.hpp"
 
@@ -73,11 +72,8 @@ void apply(Context context, const std::vector<Step>& steps, Trace& trace, Anonym
     auto repairs_left = std::count_if(steps.begin(), steps.end(), repairs);
     for (const Step& step : steps) {
         repairs_left -= repairs(step) ? 1 : 0;
-        if (const auto* connect = std::get_if<Connect>(&step); connect != nullptr && repairs_left != 0) {
-            connect_before_repair(*connect, chain);
-        } else {
-            std::visit([&](const auto& chosen) { apply_in_its_folder(chosen, chain); }, step);
-        }
+        chain.repair_follows = repairs_left != 0;
+        std::visit([&](const auto& chosen) { apply_in_its_folder(chosen, chain); }, step);
     }
     chain.clean_trace();
     layout.restore(trace.definitions, trace.labels);

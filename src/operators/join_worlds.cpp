@@ -48,48 +48,14 @@ Added add_definitions(Definitions& definitions) {
     return added;
 }
 
-/// What each rank needs to move an event.
-class JoinedWorld {
-public:
-    JoinedWorld(const Added& added, analysis::Communicators communicators)
-        : comm_(added.comm), attribute_(added.attribute), communicators_(std::move(communicators)) {}
-
-    /// False, and the event stays as it is, if one of its ends is no MPI rank.
-    bool move(Event& event, Ref<Location> self) const {
-        const Ref<Comm> old = event.ref<Comm>();
-        std::uint64_t& peer = event.fields.at(event.spec().rank_slot);
-        const auto new_peer = peer >= first_special_rank ? peer : rank_of(communicators_.peer(old, self, peer));
-        if (!new_peer || !rank_of(self)) {
-            return false;
-        }
-        peer = *new_peer;
-        event[Field::communicator] = comm_.id;
-        if (std::none_of(event.attributes.begin(), event.attributes.end(),
-                         [&](const AttributeValue& entry) { return entry.attribute == attribute_; })) {
-            event.attributes.push_back({attribute_, Value::of(old)});
-        }
-        return true;
-    }
-
-private:
-    [[nodiscard]] std::optional<std::uint64_t> rank_of(Ref<Location> location) const {
-        const std::uint32_t rank = location.defined() ? communicators_.membership(comm_, location).rank : undefined32;
-        return rank == undefined32 ? std::nullopt : std::optional<std::uint64_t>(rank);
-    }
-
-    Ref<Comm> comm_;
-    Ref<Attribute> attribute_;
-    analysis::Communicators communicators_;
-};
-
 class JoinStage final : public Stage {
 public:
-    JoinStage(const JoinedWorld& joined, Ref<Location> self, const std::string& label, EventSink& next,
-              Findings& findings)
-        : joined_(joined), self_(self), label_(label), next_(next), findings_(findings) {}
+    JoinStage(const Added& added, const analysis::Communicators& communicators, Ref<Location> self,
+              const std::string& label, EventSink& next, Findings& findings)
+        : added_(added), communicators_(communicators), self_(self), label_(label), next_(next), findings_(findings) {}
 
     void put(Event& event) override {
-        if (event.has(Field::msg_tag) && !joined_.move(event, self_)) {
+        if (event.has(Field::msg_tag) && !move(event)) {
             ++left_;
         }
         next_.put(event);
@@ -102,7 +68,31 @@ public:
     }
 
 private:
-    const JoinedWorld& joined_;
+    /// False, and the event stays as it is, if one of its ends is no MPI rank.
+    bool move(Event& event) const {
+        const Ref<Comm> old = event.ref<Comm>();
+        std::uint64_t& peer = event.fields.at(event.spec().rank_slot);
+        const auto new_peer = peer >= first_special_rank ? peer : rank_of(communicators_.peer(old, self_, peer));
+        if (!new_peer || !rank_of(self_)) {
+            return false;
+        }
+        peer = *new_peer;
+        event[Field::communicator] = added_.comm.id;
+        if (std::none_of(event.attributes.begin(), event.attributes.end(),
+                         [&](const AttributeValue& entry) { return entry.attribute == added_.attribute; })) {
+            event.attributes.push_back({added_.attribute, Value::of(old)});
+        }
+        return true;
+    }
+
+    [[nodiscard]] std::optional<std::uint64_t> rank_of(Ref<Location> location) const {
+        const std::uint32_t rank =
+            location.defined() ? communicators_.membership(added_.comm, location).rank : undefined32;
+        return rank == undefined32 ? std::nullopt : std::optional<std::uint64_t>(rank);
+    }
+
+    Added added_;
+    const analysis::Communicators& communicators_;
     Ref<Location> self_;
     const std::string& label_;
     EventSink& next_;
@@ -121,9 +111,10 @@ void join_worlds(Context context, Trace& trace) {
         context.findings.note(Severity::notice, "", "the trace has no MPI ranks, so --world joined changes nothing");
         return;
     }
-    trace.add_stage([joined = JoinedWorld(added, analysis::Communicators::share(world, trace)),
+    trace.add_stage([added, communicators = analysis::Communicators::share(world, trace),
                      labels = trace.labels](const Stream& stream, EventSink& next, Findings& findings) {
-        return std::make_unique<JoinStage>(joined, stream.location, labels.at(index_of(stream.input)), next, findings);
+        return std::make_unique<JoinStage>(added, communicators, stream.location, labels.at(index_of(stream.input)),
+                                           next, findings);
     });
 }
 

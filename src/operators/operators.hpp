@@ -33,6 +33,8 @@ public:
     Context context;
     AnonymizeState& anonymize_state;
     Cleanup cleanup;
+    /// Whether a later step repairs the clocks, so that a receive may seem to precede its send.
+    bool repair_follows = false;
 
 private:
     Trace& trace_;

@@ -145,14 +145,4 @@ Renumbering keep_only(Definitions& definitions, const analysis::Usage& kept) {
     return renumbering;
 }
 
-Ref<Group> comm_locations_of(const Definitions& definitions, OTF2_Paradigm paradigm) {
-    for (std::size_t id = 0; id < definitions.groups.size(); ++id) {
-        const Group& group = definitions.groups.rows[id];
-        if (group.type == OTF2_GROUP_TYPE_COMM_LOCATIONS && group.paradigm == paradigm) {
-            return Ref<Group>(id);
-        }
-    }
-    return {};
-}
-
 } // namespace froom::operators

@@ -10,7 +10,4 @@ analysis::Usage needed(Definitions& definitions, analysis::Usage usage, Sweep sw
 /// Removes all other definitions, also from the groups that list them, and returns the new ids.
 Renumbering keep_only(Definitions& definitions, const analysis::Usage& kept);
 
-/// The COMM_LOCATIONS group of a paradigm; UNDEFINED if there is none.
-Ref<Group> comm_locations_of(const Definitions& definitions, OTF2_Paradigm paradigm);
-
 } // namespace froom::operators

@@ -1,8 +1,5 @@
-#include "operators/connect/connect.hpp"
-
 #include "model/error.hpp"
 #include "model/text.hpp"
-#include "operators/cleanup/needed.hpp"
 #include "operators/connect/waiting_sends.hpp"
 #include "operators/edits/inserting.hpp"
 #include "operators/operators.hpp"
@@ -90,11 +87,14 @@ std::uint64_t match(Context context, const Connect& step, bool against_time, ana
 Ref<Comm> add_communicator(const std::string& name, const std::vector<Ref<Location>>& members,
                            Definitions& definitions) {
     const Ref<String> nameless = definitions.strings.intern("");
-    Ref<Group> everyone = comm_locations_of(definitions, connection_paradigm);
-    if (!everyone.defined()) {
-        everyone = definitions.groups.add({nameless, OTF2_GROUP_TYPE_COMM_LOCATIONS, connection_paradigm});
+    std::vector<Group>& groups = definitions.groups.rows;
+    auto everyone = std::find_if(groups.begin(), groups.end(), [](const Group& group) {
+        return group.type == OTF2_GROUP_TYPE_COMM_LOCATIONS && group.paradigm == connection_paradigm;
+    });
+    if (everyone == groups.end()) {
+        everyone = groups.insert(everyone, Group{nameless, OTF2_GROUP_TYPE_COMM_LOCATIONS, connection_paradigm});
     }
-    std::vector<std::uint64_t>& known = definitions.groups[everyone].members;
+    std::vector<std::uint64_t>& known = everyone->members;
     std::map<std::uint64_t, std::uint64_t> positions;
     for (std::size_t position = 0; position < known.size(); ++position) {
         positions.emplace(known[position], position);
@@ -110,13 +110,23 @@ Ref<Comm> add_communicator(const std::string& name, const std::vector<Ref<Locati
     return definitions.comms.add({definitions.strings.intern(name), definitions.groups.add(std::move(group))});
 }
 
-void add_messages(const Connect& step, Chain& chain, bool against_time) {
+} // namespace
+} // namespace connecting
+
+void validate(const Connect& step) {
+    if (step.send_region.empty() || step.receive_region.empty()) {
+        fail<UsageError>("connecting needs a region that sends and one that receives.");
+    }
+}
+
+void apply_step(const Connect& step, Chain& chain) {
+    using namespace connecting;
     const Context context = chain.context;
     Trace& trace = chain.trace();
     parallel::World& world = context.world;
     analysis::Survey survey(world, trace);
     const auto ends = std::make_shared<Insertions>(world);
-    const std::uint64_t messages = world.sum(match(context, step, against_time, survey, *ends));
+    const std::uint64_t messages = world.sum(match(context, step, chain.repair_follows, survey, *ends));
     const std::string name = step.send_region + " -> " + step.receive_region;
     context.findings.note(Severity::notice, "", fmt::format("connected {}: {}", name, counted(messages, "message")));
     if (messages == 0) {
@@ -141,23 +151,6 @@ void add_messages(const Connect& step, Chain& chain, bool against_time) {
         event[Field::communicator] = comm.id;
     });
     chain.cleanup.events_changed(Sweep::nothing, std::nullopt);
-}
-
-} // namespace
-} // namespace connecting
-
-void validate(const Connect& step) {
-    if (step.send_region.empty() || step.receive_region.empty()) {
-        fail<UsageError>("connecting needs a region that sends and one that receives.");
-    }
-}
-
-void apply_step(const Connect& step, Chain& chain) {
-    connecting::add_messages(step, chain, false);
-}
-
-void connect_before_repair(const Connect& step, Chain& chain) {
-    connecting::add_messages(step, chain, true);
 }
 
 } // namespace froom::operators

@@ -35,11 +35,6 @@ Names region_names(Trace& trace) {
     return names;
 }
 
-/// Producers differ in what they call a host, so every level of the system tree counts.
-Names host_names(Trace& trace) {
-    return names_in<SystemTreeNode>(trace);
-}
-
 Names process_names(Trace& trace) {
     Names names = names_in<LocationGroup>(trace);
     for (const Location& location : trace.definitions.locations) {
@@ -59,8 +54,11 @@ struct Subject {
 };
 
 constexpr std::array subjects{
-    Subject{"regions", "region", region_names},           Subject{"hosts", "host", host_names},
-    Subject{"processes", "process", process_names},       Subject{"locations", "location", names_in<Location>},
+    Subject{"regions", "region", region_names},
+    // Producers differ in what they call a host, so every level of the system tree counts.
+    Subject{"hosts", "host", names_in<SystemTreeNode>},
+    Subject{"processes", "process", process_names},
+    Subject{"locations", "location", names_in<Location>},
     Subject{"metrics", "metric", names_in<MetricMember>},
 };
 
