@@ -45,19 +45,42 @@ std::string location_title(const Definitions& all, std::uint64_t position) {
     return process + (process.empty() || own.empty() ? "" : " / ") + own;
 }
 
-std::string scope_of(const Definitions& all, const Metric& instance) {
-    switch (instance.scope_type) {
-    case OTF2_SCOPE_LOCATION:
-        return location_title(all, instance.scope);
-    case OTF2_SCOPE_LOCATION_GROUP:
-        return name_in(all, all.location_groups, instance.scope);
-    case OTF2_SCOPE_SYSTEM_TREE_NODE:
-        return name_in(all, all.nodes, instance.scope);
-    case OTF2_SCOPE_GROUP:
-        return name_in(all, all.groups, instance.scope);
-    default:
-        return "";
+/// What users read for a definition. Empty for UNDEFINED, and for a kind that has no names.
+std::string name_of_definition(const Definitions& all, Kind kind, std::uint64_t id) {
+    switch (kind) {
+    case Kind::string:
+        return std::string(all.strings[Ref<String>(id)]);
+    case Kind::location:
+        return location_title(all, id);
+    case Kind::metric: {
+        const Metric* metric = all.metrics.find(Ref<Metric>(id));
+        const auto members = metric == nullptr ? std::vector<MetricMember>() : members_of(all, *metric);
+        return std::string(members.empty() ? "" : all.strings[members.front().name]);
     }
+    case Kind::source_code_location: {
+        const SourceCodeLocation* source = all.source_locations.find(Ref<SourceCodeLocation>(id));
+        return source == nullptr ? "" : std::string(all.strings[source->file]) + ":" + std::to_string(source->line);
+    }
+    case Kind::calling_context: {
+        const CallingContext* context = all.calling_contexts.find(Ref<CallingContext>(id));
+        return context == nullptr ? "" : name_in(all, all.regions, context->region.id);
+    }
+    default:
+        std::string name;
+        for_each_table(all, [&]<class T>(const Table<T>& table) {
+            if constexpr (HasId<T> && requires(T row) { row.name; }) {
+                if (T::kind == kind) {
+                    name = name_in(all, table, id);
+                }
+            }
+        });
+        return name;
+    }
+}
+
+std::string scope_of(const Definitions& all, Metric instance) {
+    const auto kind = instance.varying_refs().kind;
+    return kind ? name_of_definition(all, *kind, instance.scope) : "";
 }
 
 template <class Row>
@@ -68,48 +91,8 @@ std::uint32_t next_id(const std::vector<Row>& rows) {
 } // namespace
 
 std::string name_of_value(const Definitions& all, Value value) {
-    const std::uint64_t id = value.bits;
-    switch (value.target().value_or(Kind::marker_type)) {
-    case Kind::string:
-        return std::string(all.strings[Ref<String>(id)]);
-    case Kind::attribute:
-        return name_in(all, all.attributes, id);
-    case Kind::location:
-        return location_title(all, id);
-    case Kind::region:
-        return name_in(all, all.regions, id);
-    case Kind::group:
-        return name_in(all, all.groups, id);
-    case Kind::metric: {
-        const Metric* metric = all.metrics.find(Ref<Metric>(id));
-        const auto members = metric == nullptr ? std::vector<MetricMember>() : members_of(all, *metric);
-        return std::string(members.empty() ? "" : all.strings[members.front().name]);
-    }
-    case Kind::comm:
-        return name_in(all, all.comms, id);
-    case Kind::parameter:
-        return name_in(all, all.parameters, id);
-    case Kind::rma_win:
-        return name_in(all, all.windows, id);
-    case Kind::source_code_location: {
-        const SourceCodeLocation* source = all.source_locations.find(Ref<SourceCodeLocation>(id));
-        return source == nullptr ? "" : std::string(all.strings[source->file]) + ":" + std::to_string(source->line);
-    }
-    case Kind::calling_context: {
-        const CallingContext* context = all.calling_contexts.find(Ref<CallingContext>(id));
-        return context == nullptr ? "" : name_in(all, all.regions, context->region.id);
-    }
-    case Kind::interrupt_generator:
-        return name_in(all, all.interrupt_generators, id);
-    case Kind::io_file:
-        return name_in(all, all.io_files, id);
-    case Kind::io_handle:
-        return name_in(all, all.io_handles, id);
-    case Kind::location_group:
-        return name_in(all, all.location_groups, id);
-    default:
-        return "";
-    }
+    const auto kind = value.target();
+    return kind ? name_of_definition(all, *kind, value.bits) : "";
 }
 
 std::vector<MetricMember> members_of(const Definitions& definitions, const Metric& metric) {

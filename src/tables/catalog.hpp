@@ -68,6 +68,10 @@ struct Catalog {
 
 /// The name of what a value refers to; empty for a number.
 std::string name_of_value(const Definitions& all, Value value);
+template <class T>
+std::string name_of_ref(const Definitions& all, Ref<T> ref) {
+    return name_of_value(all, Value::of(ref));
+}
 
 /// The members of a metric class or instance, which have a row each in `metrics`.
 std::vector<MetricMember> members_of(const Definitions& definitions, const Metric& metric);

@@ -18,10 +18,6 @@ struct AttributeRow {
     double number = 0;
 };
 
-std::string attribute_name(const Definitions& definitions, Ref<Attribute> attribute) {
-    return name_of_value(definitions, Value::of(attribute));
-}
-
 std::string attribute_text(const Definitions& definitions, std::uint64_t packed) {
     return name_of_value(definitions, {static_cast<OTF2_Type>(packed >> 32U), packed & undefined32});
 }
@@ -98,7 +94,7 @@ Schema attributes_table() {
         FROOM_COLUMN(start, time, "When the call began"),
         FROOM_COLUMN(location, location, "Where it ran"),
         FROOM_COLUMN(region, region, "Its region, or -1"),
-        FROOM_NAMES(name, attribute_name, "The attribute's name"),
+        FROOM_NAMES(name, name_of_ref, "The attribute's name"),
         FROOM_NAMES(text, attribute_text, "Its text, or the name of what it refers to; empty for a number"),
         FROOM_COLUMN(number, real, "Its number; NaN for a text")}};
 }

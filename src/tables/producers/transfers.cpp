@@ -17,10 +17,6 @@ const char* transfer_name(EventType type) {
     return type == EventType::RmaPut ? "put" : (type == EventType::RmaGet ? "get" : "atomic");
 }
 
-std::string window_name(const Definitions& definitions, Ref<RmaWin> window) {
-    return name_of_value(definitions, Value::of(window));
-}
-
 class TransferLister final : public Producer {
 public:
     explicit TransferLister(Collection& collection)
@@ -82,7 +78,7 @@ Schema transfers_table() {
         FROOM_COLUMN(location, location, "Who issued it"),
         FROOM_COLUMN(target, location, "Whose memory it reaches, or -1"),
         FROOM_WORDS(operation, transfer_name, "put, get or atomic"),
-        FROOM_NAMES(window, window_name, "The name of the window"),
+        FROOM_NAMES(window, name_of_ref, "The name of the window"),
         FROOM_COLUMN(bytes_sent, bytes, "To the target"),
         FROOM_COLUMN(bytes_received, bytes, "From the target"),
         FROOM_COLUMN(completed, number, "1 if it completed, else 0")}};
