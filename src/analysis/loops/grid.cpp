@@ -1,7 +1,5 @@
 #include "analysis/loops/grid.hpp"
 
-#include "analysis/topology/topology.hpp"
-
 #include <fmt/format.h>
 
 #include <set>
@@ -108,9 +106,7 @@ std::optional<Grid> Grid::find(const Nodes& nodes, const std::vector<std::uint32
         return std::nullopt;
     }
     Grid grid;
-    for (const auto& [length, periodic] : best->sides) {
-        grid.sides.push_back({static_cast<std::uint32_t>(length), periodic});
-    }
+    grid.sides = std::move(best->sides);
     grid.ranks = std::move(best->ranks);
     grid.index_points();
     grid.join_sides(nodes);

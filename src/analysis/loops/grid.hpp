@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/loops/model.hpp"
+#include "analysis/topology/topology.hpp"
 
 #include <map>
 #include <optional>
@@ -11,10 +12,7 @@ namespace froom::analysis::loops {
 /// The lattice on which a model's ranks exchange most of their messages.
 class Grid {
 public:
-    struct Side {
-        std::uint32_t length = 0;
-        bool periodic = false;
-    };
+    using Side = topology::Side;
     /// A step along each side, packed into one number.
     using Direction = std::int64_t;
 

@@ -155,8 +155,7 @@ std::vector<Vertex> place_vertices(const Graph& graph, const std::vector<Dimensi
 }
 
 /// Whether the graph has every link of the lattice, and no other.
-bool is_lattice(const Graph& graph, const std::vector<Dimension>& dimensions) {
-    const std::vector<Vertex> at = place_vertices(graph, dimensions);
+bool is_lattice(const Graph& graph, const std::vector<Dimension>& dimensions, const std::vector<Vertex>& at) {
     std::vector<bool> placed(graph.size());
     for (const Vertex v : at) {
         placed[v] = true;
@@ -183,8 +182,24 @@ bool is_lattice(const Graph& graph, const std::vector<Dimension>& dimensions) {
     return edges == graph.edges();
 }
 
-/// A length, and whether it wraps around.
-using Side = std::pair<std::size_t, bool>;
+std::optional<Lattice> lattice_of(const Graph& graph) {
+    const std::vector<Dimension> dimensions = guess_dimensions(graph);
+    if (dimensions.empty()) {
+        return std::nullopt;
+    }
+    const std::vector<Vertex> at = place_vertices(graph, dimensions);
+    if (!is_lattice(graph, dimensions, at)) {
+        return std::nullopt;
+    }
+    Lattice lattice;
+    for (const auto& [line, periodic] : dimensions) {
+        lattice.sides.push_back({static_cast<std::uint32_t>(line.size()), periodic});
+    }
+    for (const Vertex v : at) {
+        lattice.ranks.push_back(graph.ranks[v]);
+    }
+    return lattice;
+}
 
 /// A side of two is the same whether it wraps or not, so it follows the others.
 std::string lattice_name(std::vector<Side> sides) {
@@ -208,14 +223,9 @@ std::string lattice_name(std::vector<Side> sides) {
 }
 
 /// The plainest name comes first: a hypercube, then fewer dimensions, and last a grid that wraps only in part.
-void add_lattice_names(const std::vector<Dimension>& dimensions, std::vector<std::string>& names) {
-    std::vector<Side> sides;
-    sides.reserve(dimensions.size());
-    for (const Dimension& dimension : dimensions) {
-        sides.emplace_back(dimension.line.size(), dimension.periodic);
-    }
+void add_lattice_names(std::vector<Side> sides, std::vector<std::string>& names) {
     std::sort(sides.begin(), sides.end(), std::greater());
-    if (sides.size() >= 2 && sides.front().first == 2) {
+    if (sides.size() >= 2 && sides.front().length == 2) {
         names.push_back(fmt::format("{}-D hypercube", sides.size()));
     }
     const auto plain = static_cast<std::ptrdiff_t>(names.size());
@@ -223,7 +233,7 @@ void add_lattice_names(const std::vector<Dimension>& dimensions, std::vector<std
         if (sides.size() <= 3) {
             names.insert(names.begin() + plain, lattice_name(sides));
         }
-        if (sides[sides.size() - 2].first != 2) {
+        if (sides[sides.size() - 2].length != 2) {
             break;
         }
         sides.resize(sides.size() - 2);
@@ -253,26 +263,15 @@ std::vector<std::string> topology_names(const std::vector<Link>& links) {
     } else if (graph.edges() + 1 == graph.size()) {
         const char* const unless_chain = most_neighbours == graph.edges() ? "tree (a star)" : "tree";
         names.emplace_back(most_neighbours == 2 ? "tree (a chain)" : unless_chain);
-    } else if (const auto dimensions = guess_dimensions(graph); !dimensions.empty() && is_lattice(graph, dimensions)) {
-        add_lattice_names(dimensions, names);
+    } else if (const auto lattice = lattice_of(graph)) {
+        add_lattice_names(lattice->sides, names);
     }
     return names;
 }
 
 std::optional<Lattice> find_lattice(const std::vector<Link>& links) {
     const Graph graph(links);
-    const auto dimensions = graph.size() == 0 ? std::vector<Dimension>() : guess_dimensions(graph);
-    if (dimensions.empty() || !is_lattice(graph, dimensions)) {
-        return std::nullopt;
-    }
-    Lattice lattice;
-    for (const auto& [line, periodic] : dimensions) {
-        lattice.sides.emplace_back(line.size(), periodic);
-    }
-    for (const Vertex v : place_vertices(graph, dimensions)) {
-        lattice.ranks.push_back(graph.ranks[v]);
-    }
-    return lattice;
+    return graph.size() == 0 ? std::nullopt : lattice_of(graph);
 }
 
 } // namespace froom::analysis::topology

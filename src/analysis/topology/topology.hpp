@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -18,10 +19,16 @@ using Link = std::pair<std::uint32_t, std::uint32_t>;
 /// itself and ranks without a link are ignored. The time is that of sorting the links.
 std::vector<std::string> topology_names(const std::vector<Link>& links);
 
+struct Side {
+    std::uint32_t length = 0;
+    bool periodic = false;
+    friend auto operator<=>(const Side&, const Side&) = default;
+};
+
 /// A product of chains and cycles.
 struct Lattice {
-    /// Each side's length, and whether it wraps around. A cycle of four is two sides of two.
-    std::vector<std::pair<std::size_t, bool>> sides;
+    /// A cycle of four is two sides of two.
+    std::vector<Side> sides;
     /// The rank at each point, with the first side running fastest.
     std::vector<std::uint32_t> ranks;
 };
