@@ -25,8 +25,6 @@ public:
         return add(at, key);
     }
 
-    /// By path. A parent comes before its children.
-    [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
     [[nodiscard]] const Node& operator[](std::uint64_t path) const { return nodes_[path]; }
 
     /// Collective: numbers the paths of all ranks depth first, with siblings by their region, which does not depend on
@@ -44,6 +42,7 @@ private:
     }
     std::uint32_t add(std::size_t slot, std::uint64_t key);
 
+    /// By path. A parent comes before its children.
     std::vector<Node> nodes_{1};
     std::vector<Slot> slots_{64};
 };

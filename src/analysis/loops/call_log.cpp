@@ -301,7 +301,6 @@ void CallLogger::complete(const Event& event, std::uint64_t key,
     log_.has_completions = true;
     const auto found = open.find(key);
     if (found == open.end()) {
-        current_->completes_stranger = true;
         return;
     }
     const std::uint64_t index = found->second;

@@ -80,8 +80,6 @@ struct LoggedCall {
     bool is_cancelled : 1 = false;
     /// It has events of one-sided communication.
     bool is_one_sided : 1 = false;
-    /// It has the completion of a request that was never posted here.
-    bool completes_stranger : 1 = false;
 
     [[nodiscard]] bool communicates() const { return sends || receives || is_collective; }
     [[nodiscard]] Ticks gap_begin() const { return entered - gap; }
