@@ -179,8 +179,7 @@ struct Damages {
 };
 
 void fail_if_damaged(parallel::World& world, Damages own, std::uint64_t locations) {
-    const Damages all =
-        world.all_reduce(std::move(own), [](Damages& into, const Damages& next) { into.include(next); });
+    const Damages all = world.all_reduce(std::move(own), std::mem_fn(&Damages::include));
     if (all.count == 0) {
         return;
     }
@@ -253,7 +252,7 @@ Checked check_soundness(Context context, const Trace& trace) {
     checked.messages = world.sum(inspector.messages);
     Oddities& oddities = inspector.oddities;
     checked.events = inspect_counts(world.concatenate(std::move(inspector.counts)), trace.definitions, oddities);
-    const Oddities all = world.reduce(oddities, [](Oddities& into, const Oddities& next) { into.include(next); });
+    const Oddities all = world.reduce(oddities, std::mem_fn(&Oddities::include));
     if (world.is_root()) {
         warn_of(all, trace, context.findings);
     }

@@ -5,24 +5,29 @@
 namespace froom::analysis {
 namespace {
 
+/// For each input, what `find(stream, pass)` gives for its streams, put together by `fold(into, next)`.
+template <class T, class Find, class Fold>
+std::vector<T> fold_by_input(parallel::World& world, const Trace& trace, Pass& pass, Find find, Fold fold) {
+    std::vector<T> own(trace.labels.size());
+    for (const Stream& stream : trace.streams) {
+        fold(own.at(index_of(stream.input)), find(stream, pass));
+        pass.advance(0);
+    }
+    return world.all_reduce(std::move(own), [&](std::vector<T>& into, const std::vector<T>& next) {
+        for (std::size_t input = 0; input < into.size(); ++input) {
+            fold(into[input], next[input]);
+        }
+    });
+}
+
 /// The earliest of the times that `find(stream, pass)` gives for the streams of each input.
 template <class Find>
 std::vector<std::optional<Ticks>> earliest_by_input(parallel::World& world, const Trace& trace, Find find) {
-    using Times = std::vector<std::optional<Ticks>>;
     const auto keep_earlier = [](std::optional<Ticks>& known, std::optional<Ticks> time) {
         known = time && (!known || *time < *known) ? time : known;
     };
-    Times times(trace.labels.size());
     Pass pass = world.pass();
-    for (const Stream& stream : trace.streams) {
-        keep_earlier(times.at(index_of(stream.input)), find(stream, pass));
-        pass.advance(0);
-    }
-    return world.all_reduce(std::move(times), [&](Times& into, const Times& next) {
-        for (std::size_t input = 0; input < into.size(); ++input) {
-            keep_earlier(into[input], next[input]);
-        }
-    });
+    return fold_by_input<std::optional<Ticks>>(world, trace, pass, find, keep_earlier);
 }
 
 /// The ids of the regions that match a glob, and of the calling contexts over them, both ascending.
@@ -66,16 +71,9 @@ struct Named {
 } // namespace
 
 std::vector<Extent> extents_by_input(parallel::World& world, const Trace& trace, Pass& pass) {
-    std::vector<Extent> extents(trace.labels.size());
-    for (const Stream& stream : trace.streams) {
-        extents.at(index_of(stream.input)).include(stream.events->extent(pass));
-        pass.advance(0);
-    }
-    return world.all_reduce(std::move(extents), [](std::vector<Extent>& into, const std::vector<Extent>& next) {
-        for (std::size_t input = 0; input < into.size(); ++input) {
-            into[input].include(next[input]);
-        }
-    });
+    const auto extent_of = [](const Stream& stream, Pass& its_pass) { return stream.events->extent(its_pass); };
+    const auto include = [](Extent& into, const Extent& next) { into.include(next); };
+    return fold_by_input<Extent>(world, trace, pass, extent_of, include);
 }
 
 Span span_of(parallel::World& world, const Trace& trace) {

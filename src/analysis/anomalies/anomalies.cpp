@@ -10,7 +10,6 @@ namespace froom::analysis {
 namespace anomalies {
 namespace {
 
-
 bool is_task(const Region& region, const Strings& strings) {
     static const RE2 category("Spark task|Flink (sub)?task.*|Worker State");
     // What a StarPU worker does between its tasks is told in the same way as they are.
@@ -27,6 +26,10 @@ std::string type_of_worker(const Definitions& definitions, Ref<Location> locatio
     std::string type;
     RE2::FullMatch(definitions.strings[definitions.locations[location].name].data(), worker, &type);
     return type;
+}
+
+Measure measure_of(const AnomalyFinder::Task& task) {
+    return {static_cast<double>(task.call.duration), task.size};
 }
 
 } // namespace
@@ -204,15 +207,10 @@ std::uint64_t AnomalyFinder::finish(const std::function<void(const Anomaly&)>& v
         for (const std::uint64_t current = task->kind; task && task->kind == current; task = tasks_.next()) {
             kind.set(count++, *task);
         }
-        const anomalies::Judge judge(count, [&](std::uint64_t at) {
-            const Task one = kind.get(at);
-            return anomalies::Measure{static_cast<double>(one.call.duration), one.size};
-        });
+        const anomalies::Judge judge(count, [&](std::uint64_t at) { return anomalies::measure_of(kind.get(at)); });
         for (std::uint64_t at = 0; at < count; ++at) {
-            Task one = kind.get(at);
-            if (const anomalies::Measure measure{static_cast<double>(one.call.duration), one.size};
-                judge.is_anomalous(measure)) {
-                one.call.expected = static_cast<Ticks>(std::round(judge.expected(measure.size)));
+            if (Task one = kind.get(at); judge.is_anomalous(anomalies::measure_of(one))) {
+                one.call.expected = static_cast<Ticks>(std::round(judge.expected(one.size)));
                 found.add(one.reader, one.call);
             }
         }

@@ -313,11 +313,8 @@ bool Draft::is_plausible(const TimeSteps& steps) const {
 }
 
 bool Draft::steps_are_even() const {
-    const Nodes nodes = [&] {
-        Nodes all;
-        Builder(*this, 0).add_steps(all, *steps_);
-        return all;
-    }();
+    Nodes nodes;
+    Builder(*this, 0).add_steps(nodes, *steps_);
     const Node& loop = *std::find_if(nodes.begin(), nodes.end(), [](const Node& node) {
         return std::any_of(node.body.begin(), node.body.end(),
                            [](const Node& inner) { return inner.kind == Node::Kind::branch; });

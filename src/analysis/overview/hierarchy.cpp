@@ -21,51 +21,46 @@ void add_ancestors(const Definitions& definitions, Ref<SystemTreeNode> node, Pat
     path.insert(path.end(), found.rbegin(), found.rend());
 }
 
-class HierarchyBuilder {
-public:
-    explicit HierarchyBuilder(Hierarchy& tree) : tree_(tree) {}
+void add_node(Hierarchy& tree, Hierarchy::Step step, Branches branches, std::size_t depth, std::uint32_t parent);
 
-    /// The paths agree in their first `depth` steps.
-    void add(const Paths& paths, std::size_t depth, std::uint32_t parent) {
-        if (paths.size() == 1) {
-            const auto first = static_cast<std::uint32_t>(tree_.leaves.size());
-            tree_.nodes.push_back({paths[0]->back(), parent, first, first + 1, {}, {}});
-            tree_.leaves.push_back(static_cast<std::uint32_t>(paths[0]->back().id));
-            return;
-        }
-        std::map<Hierarchy::Step, std::size_t> positions;
-        std::vector<Paths> branches;
-        for (const Path* path : paths) {
-            const std::size_t at = positions.try_emplace(path->at(depth), branches.size()).first->second;
-            branches.resize(positions.size());
-            branches[at].push_back(path);
-        }
-        if (branches.size() == 1) {
-            add(paths, depth + 1, parent);
-        } else {
-            add_node(depth == 0 ? Hierarchy::Step() : paths[0]->at(depth - 1), branches, depth, parent);
-        }
+/// The paths agree in their first `depth` steps.
+void add_subtree(Hierarchy& tree, const Paths& paths, std::size_t depth, std::uint32_t parent) {
+    if (paths.size() == 1) {
+        const auto first = static_cast<std::uint32_t>(tree.leaves.size());
+        tree.nodes.push_back({paths[0]->back(), parent, first, first + 1, {}, {}});
+        tree.leaves.push_back(static_cast<std::uint32_t>(paths[0]->back().id));
+        return;
     }
-
-private:
-    void add_node(Hierarchy::Step step, Branches branches, std::size_t depth, std::uint32_t parent) {
-        constexpr std::size_t most_children = 8;
-        const auto own = static_cast<std::uint32_t>(tree_.nodes.size());
-        tree_.nodes.push_back({step, parent, static_cast<std::uint32_t>(tree_.leaves.size()), 0,
-                               branches.front()[0]->at(depth), branches.back()[0]->at(depth)});
-        std::size_t length = 1;
-        while (length * most_children < branches.size()) {
-            length *= most_children;
-        }
-        for (std::size_t at = 0; at < branches.size(); at += length) {
-            const Branches range = branches.subspan(at, std::min(length, branches.size() - at));
-            range.size() == 1 ? add(range[0], depth + 1, own) : add_node({Level::range, 0}, range, depth, own);
-        }
-        tree_.nodes[own].end = static_cast<std::uint32_t>(tree_.leaves.size());
+    std::map<Hierarchy::Step, std::size_t> positions;
+    std::vector<Paths> branches;
+    for (const Path* path : paths) {
+        const std::size_t at = positions.try_emplace(path->at(depth), branches.size()).first->second;
+        branches.resize(positions.size());
+        branches[at].push_back(path);
     }
+    if (branches.size() == 1) {
+        add_subtree(tree, paths, depth + 1, parent);
+    } else {
+        add_node(tree, depth == 0 ? Hierarchy::Step() : paths[0]->at(depth - 1), branches, depth, parent);
+    }
+}
 
-    Hierarchy& tree_;
-};
+void add_node(Hierarchy& tree, Hierarchy::Step step, Branches branches, std::size_t depth, std::uint32_t parent) {
+    constexpr std::size_t most_children = 8;
+    const auto own = static_cast<std::uint32_t>(tree.nodes.size());
+    tree.nodes.push_back({step, parent, static_cast<std::uint32_t>(tree.leaves.size()), 0,
+                          branches.front()[0]->at(depth), branches.back()[0]->at(depth)});
+    std::size_t length = 1;
+    while (length * most_children < branches.size()) {
+        length *= most_children;
+    }
+    for (std::size_t at = 0; at < branches.size(); at += length) {
+        const Branches range = branches.subspan(at, std::min(length, branches.size() - at));
+        range.size() == 1 ? add_subtree(tree, range[0], depth + 1, own)
+                          : add_node(tree, {Level::range, 0}, range, depth, own);
+    }
+    tree.nodes[own].end = static_cast<std::uint32_t>(tree.leaves.size());
+}
 
 } // namespace
 
@@ -76,7 +71,7 @@ Hierarchy::Hierarchy(const std::vector<Path>& paths) {
         all.push_back(&path);
     }
     if (!all.empty()) {
-        HierarchyBuilder(*this).add(all, 0, undefined32);
+        add_subtree(*this, all, 0, undefined32);
     }
 }
 
