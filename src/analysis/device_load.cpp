@@ -51,10 +51,8 @@ std::vector<DeviceLoad::Totals> DeviceLoad::finish(const Visit& visit) {
         }
     }
     std::vector<Totals> all(world_.is_root() ? device_count_ : 0);
-    for (const auto& part : world_.gather(std::move(own))) {
-        for (const auto& [device, totals] : part) {
-            all[device] = totals;
-        }
+    for (const auto& [device, totals] : world_.collect(std::move(own))) {
+        all[device] = totals;
     }
     return all;
 }

@@ -39,7 +39,13 @@ public:
 
 private:
     struct ByPlace : std::less<> {
-        static std::uint32_t bucket(const T& note) { return note.place.location; }
+        static std::uint64_t bucket(const T& note) {
+            if constexpr (requires { note.bucket(); }) {
+                return note.bucket();
+            } else {
+                return note.place.location;
+            }
+        }
     };
 
     parallel::Shuffle<T, ByPlace> sorted_;

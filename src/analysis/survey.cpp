@@ -71,7 +71,8 @@ public:
 
 private:
     template <class Member, class... Arguments>
-    [[gnu::always_inline]] static inline void tell(const std::vector<Observer*>& observers, Member member, Arguments&&... arguments) {
+    [[gnu::always_inline]] static inline void tell(const std::vector<Observer*>& observers, Member member,
+                                                   Arguments&&... arguments) {
         for (Observer* observer : observers) {
             (observer->*member)(arguments...);
         }

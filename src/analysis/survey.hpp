@@ -5,6 +5,7 @@
 #include "analysis/context.hpp"
 #include "model/call_stack.hpp"
 #include "model/metric_modes.hpp"
+#include "parallel/ask_root.hpp"
 
 namespace froom {
 class Damage;
@@ -41,18 +42,11 @@ public:
     /// Collective: for each of this rank's streams, what `of(location)` gives on the root.
     template <class Of>
     auto by_stream(Of of) const {
-        std::vector<Ref<Location>> own;
+        std::set<Ref<Location>> own;
         for (const Stream& stream : trace.streams) {
-            own.push_back(stream.location);
+            own.insert(own.end(), stream.location);
         }
-        std::vector<std::map<Ref<Location>, decltype(of(Ref<Location>()))>> answers;
-        for (const std::vector<Ref<Location>>& asked : world.gather(std::move(own))) {
-            auto& answer = answers.emplace_back();
-            for (const Ref<Location> location : asked) {
-                answer.emplace_hint(answer.end(), location, of(location));
-            }
-        }
-        return world.scatter(std::move(answers));
+        return parallel::ask_root(world, own, of);
     }
 
     /// The process of one of this rank's locations.
@@ -111,7 +105,10 @@ protected:
     }
     template <class Quick>
     void skim(std::span<const RegionEvent> run, const EventPlace& place, Quick quick) {
-        skim(run, place, quick, [this](auto one, const EventPlace& at) __attribute__((noinline)) { stack.add(one, at, listener()); });
+        skim(
+            run, place, quick, [this](auto one, const EventPlace& at) __attribute__((noinline)) {
+                stack.add(one, at, listener());
+            });
     }
 
     CallStack stack;

@@ -92,7 +92,7 @@ void sync_file_system(const std::string& folder);
 /// Throws "cannot ACTION PATH: CAUSE", with the cause from errno.
 [[noreturn]] void fail_with_errno(std::string_view action, const std::string& path);
 
-/// How many files this process has opened or examined through these calls.
+/// How many files this rank has opened or examined through these calls.
 struct Counters {
     std::uint64_t opened = 0;
     std::uint64_t examined = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Sorted records differ from their neighbours in a few fields. So each is stored as a mask of the 32-bit words that have
-// changed, and those words. That is a third of the bytes, for less time than the kernel takes to store the rest; a
+// Sorted records differ from their neighbours in a few fields. So each is stored as a mask of the 32-bit words that
+// have changed, and those words. That is a third of the bytes, for less time than the kernel takes to store the rest; a
 // general compressor would take longer than it saves.
 
 #include <algorithm>
@@ -75,7 +75,9 @@ private:
         }
         return halves[0] | std::uint64_t{halves[1]} << 32U;
     }
-    char* bytes() { return reinterpret_cast<char*>(&latest_); }
+    char* bytes() {
+        return reinterpret_cast<char*>(&latest_);
+    }
 
     T latest_{};
 };

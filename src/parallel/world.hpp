@@ -42,6 +42,12 @@ public:
     /// Not collective. Call it often during long work, with the input bytes done since the last call. It throws if
     /// another rank has failed, or if a stop was requested.
     void poll(std::uint64_t bytes = 0);
+    /// Not collective: polls at every few thousandth call, for loops whose steps are short.
+    void step() {
+        if (++steps_ % 4096 == 0) {
+            poll();
+        }
+    }
     /// Not collective: a pass over streams that polls.
     Pass pass();
     /// Not collective: `observer` is told the bytes done by all ranks since the world was made.
@@ -89,6 +95,16 @@ public:
         std::vector<T> all;
         for (auto& part : gather(std::move(list))) {
             all.insert(all.end(), std::make_move_iterator(part.begin()), std::make_move_iterator(part.end()));
+        }
+        return all;
+    }
+
+    /// On the root, the entries of all ranks, whose keys differ. Empty elsewhere.
+    template <class Key, class T>
+    std::map<Key, T> collect(std::map<Key, T> own) {
+        std::map<Key, T> all;
+        for (auto& part : gather(std::move(own))) {
+            all.merge(part);
         }
         return all;
     }
@@ -146,6 +162,7 @@ private:
     int rank_ = 0;
     int size_ = 1;
     int depth_ = 0;
+    unsigned steps_ = 0;
     std::uint64_t bytes_done_ = 0;
     std::uint64_t bytes_exchanged_ = 0;
     std::function<void(std::uint64_t)> observer_;

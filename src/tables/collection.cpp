@@ -112,7 +112,9 @@ void Collection::read() {
     for (const auto& producer : producers_) {
         observers.push_back(producer.get());
     }
-    context.findings.merge(listeners_.empty() ? survey.read_flat(observers) : survey.read(observers));
+    observers.insert(observers.end(), analyses_.begin(), analyses_.end());
+    context.findings.merge(listeners_.empty() && analyses_.empty() ? survey.read_flat(observers)
+                                                                   : survey.read(observers));
     origin = origin_finder.finish(context.world);
     for (auto& producer : producers_) {
         producer->finish();

@@ -42,6 +42,9 @@ public:
         producers_.push_back(std::move(producer));
     }
 
+    /// For a producer's analysis that has a call stack of its own. It must last until the producer's `finish`.
+    void feed(analysis::Observer& analysis) { analyses_.push_back(&analysis); }
+
     Context context;
     const Trace& trace;
     analysis::Survey survey;
@@ -57,6 +60,7 @@ private:
     std::optional<analysis::Communicators> communicators_;
     std::vector<std::unique_ptr<Producer>> producers_;
     std::vector<CallProducer*> listeners_;
+    std::vector<analysis::Observer*> analyses_;
 };
 
 /// A `Schema::produce` that hands the events to a T.

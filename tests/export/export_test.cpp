@@ -75,6 +75,22 @@ TEST_F(Export, WritesTheProfileInNanosecondsByDefault) {
     EXPECT_THAT(said(), ElementsAre());
 }
 
+TEST_F(Export, DoesNotChargeATaskForOneThatHasMovedInFromAnotherThread) {
+    const std::size_t worker = run.add_thread(0);
+    run.definitions.regions[run.region("waiting")].role = OTF2_REGION_ROLE_TASK;
+    run.definitions.regions[run.region("moving")].role = OTF2_REGION_ROLE_TASK_UNTIED;
+    const auto switch_to = [](Ticks time, std::uint64_t task) {
+        return Event(EventType::ThreadTaskSwitch, time, {0, 0, task});
+    };
+    run.on(0).add(switch_to(0, 1)).enter(1, "moving").add(switch_to(2, 0));
+    for (Ticks start = 0; start < 700; start += 100) {
+        run.on(worker).call(start, start + (start == 300 ? 50 : 10), "waiting");
+    }
+    run.on(worker).add(switch_to(1000, 2)).enter(1000, "waiting").add(switch_to(1005, 1)).leave(1905, "moving");
+    run.on(worker).add({EventType::ThreadTaskComplete, 1905, {0, 0, 1}}).add(switch_to(1905, 2)).leave(1910, "waiting");
+    EXPECT_THAT(exported("out.csv", {"anomalies"}), AllOf(HasSubstr(",300,350,"), Not(HasSubstr(",1000,1910,"))));
+}
+
 TEST_F(Export, ListsCallsOuterFirstAndFromTheFirstEvent) {
     constexpr Ticks late = Ticks{1} << 60U;
     run.on(0).enter(late + 5, "main").call(late + 5, late + 7, "f").add({EventType::Enter, late + 9, {undefined32}});

@@ -72,6 +72,15 @@ class Monitoring(unittest.TestCase):
         self.assertEqual([one.value for one in self.values if one.after_gap], [300.5])
         self.assertEqual(self.merge(self.write_job(json.dumps(JOB, sort_keys=True, indent=1))), JOB_VALUES)
 
+    def test_the_metrics_of_a_node_are_interleaved_whatever_their_steps_and_lengths(self):
+        shapes = {"a": (60, 5000), "b": (60, 9), "c": (45, 30), "d": (600, 7), "e": (60, 0), "f": (7, 300)}
+        job = {name: {"node": scope("W", {"data": [at / 4 for at in range(count)]}, timestep=step)}
+               for name, (step, count) in shapes.items()}
+        self.merge(self.write_job(json.dumps(job)), "--strict")
+        self.assertEqual([(one.seconds, one.name, one.value) for one in self.values],
+                         sorted((at * step, name, at / 4) for name, (step, count) in shapes.items()
+                                for at in range(count)))
+
     def test_data_without_its_meta_file_has_no_date(self):
         self.assertEqual(self.merge(self.write("data.json", json.dumps(JOB))), JOB_VALUES)
         self.assertIn("no meta.json", self.messages)

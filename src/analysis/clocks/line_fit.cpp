@@ -64,20 +64,16 @@ private:
 
 /// Collective: the fits of all pairs go to the root.
 void fit_pairs(const Precedences& precedences, std::uint64_t rate, parallel::Shuffle<PairFit>& fits) {
-    constexpr std::uint64_t poll_interval = 1U << 14U;
     Readings readings(precedences.world);
     precedences.for_each([&](std::span<const Endpoint> list) { readings.add(list); });
     readings.sorted.deliver();
-    std::uint64_t done = 0;
     for (auto next = readings.sorted.next(); next;) {
         const Reading earliest = *next;
         PairFitter fitter(earliest, rate);
         for (; next && next->first == earliest.first && next->second == earliest.second;
              next = readings.sorted.next()) {
             fitter.add(*next);
-            if (++done % poll_interval == 0) {
-                precedences.world.poll();
-            }
+            precedences.world.step();
         }
         fits.add(0, fitter.fit());
     }

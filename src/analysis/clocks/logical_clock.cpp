@@ -51,7 +51,7 @@ public:
 
     void load(parallel::Shuffle<Link>& links) {
         std::vector<std::uint64_t> latest(clocks_.size(), undefined64);
-        for (auto link = links.next(); link; poll()) {
+        for (auto link = links.next(); link; world_.step()) {
             Node node{.point = link->point, .cause = causes_.size()};
             for (; link && link->point == node.point; link = links.next()) {
                 if (link->cause != node.point) {
@@ -73,7 +73,7 @@ public:
 
     void go_forward() {
         for (std::uint64_t index = 0; index < nodes_.size(); ++index) {
-            for (stack_ = {{index}}; !stack_.empty(); poll()) {
+            for (stack_ = {{index}}; !stack_.empty(); world_.step()) {
                 advance();
             }
         }
@@ -82,7 +82,7 @@ public:
     /// Against the order in which the nodes were settled, so that all that follow one are final before it.
     void go_backward() {
         std::vector<Latest> following(clocks_.size());
-        for (std::uint64_t at = order_.size(); at-- > 0; poll()) {
+        for (std::uint64_t at = order_.size(); at-- > 0; world_.step()) {
             const std::uint64_t index = order_.get(at);
             Node node = nodes_.get(index);
             const Ticks time = node.point.moment.time;
@@ -107,7 +107,7 @@ public:
 
     Replayed finish(const std::function<void(Rise)>& take) {
         std::vector<Latest> latest(clocks_.size());
-        for (std::uint64_t index = 0; index < nodes_.size(); ++index, poll()) {
+        for (std::uint64_t index = 0; index < nodes_.size(); ++index, world_.step()) {
             const Node node = nodes_.get(index);
             const auto& [moment, clock] = node.point;
             if (clock == gate) {
@@ -266,13 +266,6 @@ private:
         stack_.erase(worst + 1, stack_.end());
     }
 
-    void poll() {
-        constexpr std::uint64_t interval = 1U << 12U;
-        if (++steps_ % interval == 0) {
-            world_.poll();
-        }
-    }
-
     parallel::World& world_;
     Ticks latency_;
     std::vector<Progress> clocks_;
@@ -281,7 +274,6 @@ private:
     io::ScratchArray<std::uint64_t> order_;
     /// It has each clock at most once, and the gates between them.
     std::vector<Frame> stack_;
-    std::uint64_t steps_ = 0;
     Replayed result_;
 };
 

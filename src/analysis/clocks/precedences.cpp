@@ -137,16 +137,13 @@ Precedences::Precedences(Survey& survey, const std::map<Ref<Location>, ClockInde
 }
 
 void Precedences::for_each(const std::function<void(std::span<const Endpoint>)>& visit) const {
-    constexpr std::uint64_t poll_interval = 1U << 16U;
     std::vector<Endpoint> list;
     for (std::uint64_t at = 0; at < endpoints_.size(); ++at) {
         if (list.emplace_back(endpoints_.get(at)).ends_list) {
             visit(list);
             list.clear();
         }
-        if (at % poll_interval == 0) {
-            world.poll();
-        }
+        world.step();
     }
 }
 

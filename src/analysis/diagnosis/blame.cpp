@@ -11,7 +11,8 @@ namespace {
 class Comparison {
 public:
     Comparison(const Setting& setting, SecondReading& reading, EntryStore& excesses, parallel::Shuffle<Link>& links)
-        : setting_(setting), reading_(reading), excesses_(excesses), links_(links), own_(reading.slots()), others_(reading.peer_slots()), others_by_region_(2 * setting.region_count() + 2) {}
+        : setting_(setting), reading_(reading), excesses_(excesses), links_(links), own_(reading.slots()),
+          others_(reading.peer_slots()), others_by_region_(2 * setting.region_count() + 2) {}
 
     void run() {
         // All may ask one rank.
@@ -175,6 +176,9 @@ struct Charge {
     Span when;
     std::uint32_t entries = 0;
 
+    [[nodiscard]] std::uint64_t bucket() const {
+        return std::uint64_t{place.location} << 32U | std::min<std::uint64_t>(place.position, undefined32);
+    }
     friend bool operator<(const Charge& a, const Charge& b) { return a.place < b.place; }
 };
 
@@ -183,7 +187,6 @@ void sweep_links(const Setting& setting, parallel::Shuffle<Link>& links, std::si
     std::vector<PassedOn> passed(locations);
     std::vector<Link> group;
     std::vector<double> rates;
-    std::uint64_t done = 0;
     for (auto next = links.next(); next; group.clear(), rates.clear()) {
         for (const Ticks end = next->wait.end; next && next->wait.end == end; next = links.next()) {
             const Wait& wait = group.emplace_back(*next).wait;
@@ -200,9 +203,7 @@ void sweep_links(const Setting& setting, parallel::Shuffle<Link>& links, std::si
             if (rates[at] != 0 && entries != 0) {
                 charges.add({setting.place(wait.cause, first_entry), rates[at], {wait.since, wait.end}, entries});
             }
-            if (++done % (1U << 14U) == 0) {
-                setting.world.poll();
-            }
+            setting.world.step();
         }
         visit(group);
     }

@@ -26,7 +26,8 @@ void join_loads(RegionLoad& into, const RegionLoad& next) {
 class LoadMeter {
 public:
     LoadMeter(const Setting& setting, SecondReading& reading)
-        : setting_(setting), reading_(reading), by_slot_(reading.slots()), by_region_(setting.region_count() + 1), of_run_(setting.region_count() + 1) {}
+        : setting_(setting), reading_(reading), by_slot_(reading.slots()), by_region_(setting.region_count() + 1),
+          of_run_(setting.region_count() + 1) {}
 
     UsefulTime measure(const LocationFacts& facts) {
         if (const std::uint32_t run = setting_.seat(facts.location).run; run != run_) {

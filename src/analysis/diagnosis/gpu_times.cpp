@@ -112,13 +112,10 @@ std::vector<GpuTime> GpuTimes::finish() {
     for (std::size_t device = 0; device < loads.size(); ++device) {
         all.push_back({loads[device].span, loads[device].busy, loads[device].busy - computed[device].busy});
     }
-    for (const auto& part : world_.gather(std::move(own))) {
-        for (const auto& [device, times] : part) {
-            auto& host = all[device].host;
-            host.assign(times.begin(), times.end());
-            std::stable_sort(host.begin(), host.end(),
-                             [](const auto& a, const auto& b) { return a.second > b.second; });
-        }
+    for (const auto& [device, times] : world_.collect(std::move(own))) {
+        auto& host = all[device].host;
+        host.assign(times.begin(), times.end());
+        std::stable_sort(host.begin(), host.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
     }
     return all;
 }

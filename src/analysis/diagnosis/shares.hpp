@@ -8,9 +8,8 @@ namespace froom::analysis::diagnosing {
 class FineTime {
 public:
     void add(double time) {
-        const auto whole = static_cast<std::int64_t>(std::min(time, 0x1p62));
-        const double fraction = std::min(time - static_cast<double>(whole), 1.0);
-        parts_ += Wide{whole} * parts_of_tick + static_cast<std::int64_t>(fraction * parts_of_tick);
+        const double parts = std::min(time, 0x1p64) * parts_of_tick;
+        parts_ += parts < 0x1p62 ? static_cast<std::int64_t>(parts) : static_cast<Wide>(parts); // the first is quicker
     }
     [[nodiscard]] bool is_zero() const { return parts_ == 0; }
     [[nodiscard]] double ticks() const { return static_cast<double>(parts_) / parts_of_tick; }

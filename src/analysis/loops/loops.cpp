@@ -93,13 +93,15 @@ Loops::Loops(Context context, Survey& survey, const std::vector<std::string>& re
     }
     vocabulary = world.broadcast(std::move(vocabulary));
     std::vector<Actor> actors = modelling::actors_of(layout, !regions.empty());
-    const auto samples = world.broadcast(modelling::three_ranks(actors, ranks == Ranks::three ? layout.runs.size() : 0));
+    const auto samples =
+        world.broadcast(modelling::three_ranks(actors, ranks == Ranks::three ? layout.runs.size() : 0));
     actors_ = {world, std::move(actors)};
 
     CallLogger logger(survey, vocabulary, calls_, [&](Ref<Location> location) {
         const Actor& actor = actor_of(location);
         return actor.rank != undefined32 &&
-               (ranks == Ranks::all || std::count(samples[actor.run].begin(), samples[actor.run].end(), actor.rank) != 0);
+               (ranks == Ranks::all ||
+                std::count(samples[actor.run].begin(), samples[actor.run].end(), actor.rank) != 0);
     });
     read_findings = survey.read_flat({&logger});
     logs_ = std::move(logger.logs);

@@ -38,7 +38,7 @@ Hotspots::Tops Hotspots::finish(parallel::World& world) {
         top.listed.emplace(place, key.second, spread);
         top.listed.resize(std::min(top.listed.size(), most_listed));
     }
-    return collect(world, std::move(tops));
+    return world.collect(std::move(tops));
 }
 
 } // namespace froom::analysis::overview

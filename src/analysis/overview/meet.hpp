@@ -22,16 +22,6 @@ std::map<Key, T> meet(parallel::World& world, std::map<Key, T> parts, Hash hash)
     return parts;
 }
 
-/// Collective: on the root, the entries of all ranks, whose keys differ.
-template <class Key, class T>
-std::map<Key, T> collect(parallel::World& world, std::map<Key, T> own) {
-    std::map<Key, T> all;
-    for (auto& part : world.gather(std::move(own))) {
-        all.merge(part);
-    }
-    return all;
-}
-
 /// Adds element by element. `into` grows to fit.
 inline void add_each(std::vector<std::uint64_t>& into, const std::vector<std::uint64_t>& amounts) {
     into.resize(std::max(into.size(), amounts.size()));

@@ -62,19 +62,20 @@ public:
         if (spot_.role == LocationRole::annotation || spot_.row == undefined32) {
             return stack.add(run, place, *this);
         }
-        skim(run, place, [this](const RegionEvent& event, const OpenCall& innermost, Ticks elapsed, std::uint64_t& mark) {
-            const auto running = static_cast<Routine>(innermost.mark);
-            const Routine routine = event.region < counting_.size() ? counting_[event.region] : absent;
-            if (running == absent || routine == absent || event.time - elapsed != last_time_ ||
-                !piece_.holds(event.time) || !timeline.ran_on(running, piece_.at(event.time))) [[unlikely]] {
-                return false;
-            }
-            last_time_ = event.time;
-            profile_.ran(running, 0, elapsed);
-            profile_.step(routine, event.leaves(), event.time - innermost.start);
-            mark = std::uint64_t{routine} << 32U | routine;
-            return true;
-        });
+        skim(run, place,
+             [this](const RegionEvent& event, const OpenCall& innermost, Ticks elapsed, std::uint64_t& mark) {
+                 const auto running = static_cast<Routine>(innermost.mark);
+                 const Routine routine = event.region < counting_.size() ? counting_[event.region] : absent;
+                 if (running == absent || routine == absent || event.time - elapsed != last_time_ ||
+                     !piece_.holds(event.time) || !timeline.ran_on(running, piece_.at(event.time))) [[unlikely]] {
+                     return false;
+                 }
+                 last_time_ = event.time;
+                 profile_.ran(running, 0, elapsed);
+                 profile_.step(routine, event.leaves(), event.time - innermost.start);
+                 mark = std::uint64_t{routine} << 32U | routine;
+                 return true;
+             });
     }
 
     void end(const EventPlace& place) override {
@@ -211,7 +212,7 @@ std::vector<DeviceRow> device_rows(parallel::World& world, const Frame& frame, D
         busy.try_emplace(device / length, DeviceRow::columns)
             .first->second.add(frame.axis(span.first), frame.axis(span.last));
     });
-    busy = collect(world, meet(world, std::move(busy), std::identity()));
+    busy = world.collect(meet(world, std::move(busy), std::identity()));
     std::vector<DeviceRow> rows;
     for (std::uint32_t device = 0; device < totals.size() && world.is_root(); ++device) {
         if (device % length == 0) {
@@ -241,7 +242,9 @@ void keep_worst(std::vector<Anomaly>& anomalies) {
 
 } // namespace
 
-Overview::Overview(Findings& findings, const Survey& survey, const std::function<void(const std::vector<Observer*>&)>& read) : frame(survey) {
+Overview::Overview(Findings& findings, const Survey& survey,
+                   const std::function<void(const std::vector<Observer*>&)>& read)
+    : frame(survey) {
     parallel::World& world = survey.world;
     PanelFeeder feeder(survey, frame, findings);
     DeviceLoad load(survey, frame.job, frame.kinds);

@@ -289,7 +289,8 @@ void Timeline::complete(std::uint32_t row, Draft draft) {
         for (std::size_t activity = 0; activity < activity_count; ++activity) {
             all += times[activity] = draft.load[activity][column];
         }
-        const Routine winner = dominant(standing, times, frame_.routines, [&](Routine one) { return standing_votes_[one]; });
+        const Routine winner =
+            dominant(standing, times, frame_.routines, [&](Routine one) { return standing_votes_[one]; });
         const std::uint64_t waiting = all - times[place_of(Activity::work)] - times[place_of(Activity::annotation)];
         cells.push_back({winner, twentieths(standing_votes_[winner], all), twentieths(waiting, all)});
     }

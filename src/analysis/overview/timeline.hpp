@@ -145,7 +145,7 @@ private:
     Position at_ = 0;
     Position column_end_ = 0;
     Position grid_end_ = 0;
-    Tally tally_; // the current column's time, by routine
+    Tally tally_;                               // the current column's time, by routine
     std::vector<std::uint64_t> standing_votes_; // by routine, while a row is completed
 };
 

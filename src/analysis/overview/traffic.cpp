@@ -200,7 +200,7 @@ Traffic::Result Traffic::finish(parallel::World& world) {
             matrix.topology = {"all-to-all"};
         }
     }
-    Result result{collect(world, std::move(matrices)), {}, 0};
+    Result result{world.collect(std::move(matrices)), {}, 0};
     for (auto& [section, matrix] : result.matrices) {
         matrix.parties = std::move(seating_.parties[section]);
     }

@@ -149,9 +149,7 @@ private:
                 tie(request.mapped().round, player.round);
             }
             player.has_begun = false;
-            if (++calls_ % 4096 == 0) {
-                world_.poll();
-            }
+            world_.step();
         }
     }
 
@@ -417,7 +415,6 @@ private:
     /// By communicator and number.
     std::map<std::pair<std::uint32_t, std::uint64_t>, std::vector<Cue>> instances_;
     Rehearsed result_;
-    std::uint64_t calls_ = 0;
     std::uint64_t named_ = 0;
     std::uint64_t voided_ = 0;
     std::uint64_t spread_ = 0;

@@ -15,16 +15,14 @@ public:
 
     void run(parallel::Shuffle<Record>& records) {
         records.deliver();
-        for (std::uint64_t done = 1; const auto record = records.next(); ++done) {
+        while (const auto record = records.next()) {
             const bool same_id = record->process == latest_.process && record->id == latest_.id;
             if (!same_id || record->event.done.time != latest_.event.done.time) {
                 give_up(!same_id);
             }
             latest_ = *record;
             record->verb == Verb::posts ? post(record->event) : follow(*record);
-            if (done % 4096 == 0) {
-                requests_.world_.poll();
-            }
+            requests_.world_.step();
         }
         give_up(true);
     }
@@ -86,8 +84,7 @@ private:
 };
 
 Requests::Requests(parallel::World& world, SyncListener& listener, Resolved resolved)
-    : world_(world), listener_(listener), resolved_(std::move(resolved)), requests_(world),
-      messages_(world) {}
+    : world_(world), listener_(listener), resolved_(std::move(resolved)), requests_(world), messages_(world) {}
 
 void Requests::begin(Ref<Location> location, Survey::Process process) {
     has_threads_ = process.has_threads;
@@ -100,7 +97,8 @@ void Requests::add(Verb verb, const Operation& event) {
     }
     slots_.resize(std::size_t{1} << request_slot_bits);
     // Ids that count up take neighbouring slots, and addresses are scattered.
-    const std::uint64_t start = ((event.request >> request_slot_bits) * 0x9E3779B97F4A7C15U) >> (64 - request_slot_bits);
+    const std::uint64_t start =
+        ((event.request >> request_slot_bits) * 0x9E3779B97F4A7C15U) >> (64 - request_slot_bits);
     Slot& slot = slots_[(start + event.request) % (1U << request_slot_bits)];
     const bool hit = slot.is_open && slot.post.request == event.request;
     if (verb == Verb::posts) {

@@ -5,8 +5,6 @@
 namespace froom::analysis {
 namespace synchronising {
 
-constexpr std::uint64_t poll_interval = 1U << 14U;
-
 /// Sender, receiver, communicator and tag.
 std::pair<std::uint64_t, std::uint64_t> channel_of(const Operation& end) {
     const bool sends = end.role == Role::send;
@@ -62,9 +60,8 @@ class Sync::State {
 public:
     State(const Survey& survey, const Communicators& communicators, SyncListener& listener)
         : survey_(survey), world_(survey.world), communicators_(communicators), listener_(listener),
-          requests_(world_, listener, [this](const Operation& operation) { resolved(operation); }),
-          sends_(world_), receives_(world_),
-          parts_(world_) {}
+          requests_(world_, listener, [this](const Operation& operation) { resolved(operation); }), sends_(world_),
+          receives_(world_), parts_(world_) {}
 
     void begin(Ref<Location> location) {
         location_ = location;
@@ -239,7 +236,7 @@ private:
         std::optional<Operation> send = sends_.next();
         std::optional<Operation> receive = receives_.next();
         std::optional<Operation> probe;
-        for (std::uint64_t done = 1; send || receive; ++done) {
+        while (send || receive) {
             if (receive && receive->role == Role::probe) {
                 probe = probe && channel_of(*probe) == channel_of(*receive) ? probe : receive;
                 receive = receives_.next();
@@ -257,7 +254,7 @@ private:
                 receive = receives_.next();
                 probe.reset();
             }
-            poll(done);
+            world_.step();
         }
     }
 
@@ -266,27 +263,20 @@ private:
         parallel::Shuffle<NumberedPart> numbered(world_);
         parts_.deliver();
         NumberedPart latest;
-        for (std::uint64_t done = 1; const auto part = parts_.next(); ++done) {
+        while (const auto part = parts_.next()) {
             const bool goes_on = series_of(*part) == series_of(latest.part) && part->member == latest.part.member;
             latest = {goes_on ? latest.number + 1 : 0, *part};
             numbered.add(world_.owner_of(part->comm.id + latest.number), latest);
-            poll(done);
+            world_.step();
         }
         numbered.deliver();
         std::vector<Operation> parts;
-        std::uint64_t done = 0;
         for (auto next = numbered.next(); next; parts.clear()) {
             for (const auto instance = next->instance(); next && next->instance() == instance; next = numbered.next()) {
                 parts.push_back(next->part);
-                poll(++done);
+                world_.step();
             }
             listener_.instance(parts);
-        }
-    }
-
-    void poll(std::uint64_t done) {
-        if (done % synchronising::poll_interval == 0) {
-            world_.poll();
         }
     }
 

@@ -17,9 +17,7 @@ constexpr OTF2_Paradigm connection_paradigm = OTF2_PARADIGM_USER;
 template <class Paired, class Left>
 void pair_up(parallel::World& world, parallel::Shuffle<Endpoint>& endpoints, Paired paired, Left left,
              bool against_time = false) {
-    constexpr std::uint64_t poll_interval = 1U << 12U;
     WaitingSends waiting;
-    std::uint64_t done = 0;
     for (auto endpoint = endpoints.next(); endpoint; waiting.drain(left)) {
         std::optional<Endpoint> early;
         std::uint64_t calls = 0;
@@ -33,9 +31,7 @@ void pair_up(parallel::World& world, parallel::Shuffle<Endpoint>& endpoints, Pai
             } else {
                 left(*endpoint);
             }
-            if (++done % poll_interval == 0) {
-                world.poll();
-            }
+            world.step();
         }
         if (early) {
             const auto send = calls == 2 ? waiting.take_for(*early) : std::nullopt;

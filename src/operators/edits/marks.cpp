@@ -2,8 +2,7 @@
 
 namespace froom::operators {
 
-Marks::Marks(parallel::World& world)
-    : world_(world), far_(std::in_place, world), conditions_(std::in_place, world) {}
+Marks::Marks(parallel::World& world) : world_(world), far_(std::in_place, world), conditions_(std::in_place, world) {}
 
 Marks::Track Marks::begin(Ref<Location> location) {
     first_words_[location] = used_words_;

@@ -21,12 +21,12 @@ std::pair<Topic, std::string_view> topic_of(std::string_view path) {
             form.begin(), form.end(), steps.begin(), steps.begin() + count,
             [](std::string_view wanted, std::string_view step) { return wanted == "*" || wanted == step; });
     };
-    return {is({"jobs", "*"}) && steps[1] != "overview"                          ? Topic::job
-            : is({"jobs", "*", "checkpoints"})                                   ? Topic::checkpoints
-            : is({"jobs", "*", "exceptions"})                                    ? Topic::exceptions
+    return {is({"jobs", "*"}) && steps[1] != "overview"                            ? Topic::job
+            : is({"jobs", "*", "checkpoints"})                                     ? Topic::checkpoints
+            : is({"jobs", "*", "exceptions"})                                      ? Topic::exceptions
             : is({"jobs", "*", "vertices", "*", "subtasks", "*", "attempts", "*"}) ? Topic::attempt
-            : is({"jobs", "*", "vertices", "*", "subtasktimes"})                 ? Topic::times
-                                                                                 : Topic::other,
+            : is({"jobs", "*", "vertices", "*", "subtasktimes"})                   ? Topic::times
+                                                                                   : Topic::other,
             steps[3]};
 }
 
@@ -228,7 +228,9 @@ void Job::write_subtask(const Vertex& vertex, std::int64_t index, Subtask& subta
         if (is_new) {
             track->second = log_.tree.add(logs::Track{.process = track->first,
                                                       .name = name,
-                                                      .position = vertex.position == 0 ? logs::Position{0, name} : logs::Position{vertex.position << 32U | index},
+                                                      .position = vertex.position == 0
+                                                                      ? logs::Position{0, name}
+                                                                      : logs::Position{vertex.position << 32U | index},
                                                       .role = LocationRole::worker});
         }
         attempt.adopt(subtask.began, subtask.ended);

@@ -49,7 +49,8 @@ template <class Marks>
         std::memcpy(&here, &text[at], sizeof here);
         std::memcpy(&before, &text[at - 1], sizeof before);
         const auto escaped = before == '\\';
-        const auto stops = std::bit_cast<std::array<std::uint64_t, 2>>(((here == '"') & ~escaped) | ((here == '\\') & escaped));
+        const auto stops =
+            std::bit_cast<std::array<std::uint64_t, 2>>(((here == '"') & ~escaped) | ((here == '\\') & escaped));
         return (stops[0] | stops[1]) != 0;
     };
     for (;;) {

@@ -114,7 +114,8 @@ public:
     /// The same as `value().real()`.
     [[gnu::always_inline]] std::optional<double> real() {
         peek();
-        if (const auto plain = plain_decimal(text_.substr(at_)); plain.size != 0 && at_ + plain.size < text_.size() &&
+        if (const auto plain = plain_decimal(text_.substr(at_));
+            plain.size != 0 && at_ + plain.size < text_.size() &&
             (text_[at_ + plain.size] == ',' || text_[at_ + plain.size] == ']')) [[likely]] {
             at_ += plain.size;
             return plain.value;

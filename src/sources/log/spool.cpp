@@ -40,7 +40,9 @@ void Spool::flush() {
 }
 
 void Spool::finish() {
-    flush();
+    if (constexpr std::size_t not_worth_a_call = 256; unwritten_.size() > not_worth_a_call) {
+        flush();
+    }
     unwritten_.shrink_to_fit();
 }
 
@@ -48,9 +50,13 @@ void Spool::read(EventSink& sink, Pass& pass) const {
     std::string bytes;
     Event event;
     Ticks time = 0;
-    for (auto segment = segments_.begin(); segment != segments_.end() && !sink.satisfied(); ++segment) {
-        bytes.resize(segment->size);
-        scratch_->read(segment->offset, bytes.data(), bytes.size());
+    for (std::size_t at = 0; at <= segments_.size() && !sink.satisfied(); ++at) {
+        if (at == segments_.size()) {
+            bytes = unwritten_;
+        } else {
+            bytes.resize(segments_[at].size);
+            scratch_->read(segments_[at].offset, bytes.data(), bytes.size());
+        }
         for (const char* from = bytes.data(); from != bytes.data() + bytes.size();) {
             const auto type = static_cast<unsigned char>(*from++);
             event.type = static_cast<EventType>(type % fields_in_note);
@@ -75,7 +81,7 @@ std::optional<Ticks> Spool::first_time(Pass&) const {
 }
 
 std::uint64_t Spool::bytes() const {
-    std::uint64_t sum = 0;
+    std::uint64_t sum = unwritten_.size();
     for (const Segment& segment : segments_) {
         sum += segment.size;
     }

@@ -8,12 +8,10 @@ class AnomalyLister final : public Producer {
 public:
     explicit AnomalyLister(Collection& collection)
         : rows_(*collection.rows<analysis::Anomaly>()),
-          finder_(collection.survey, collection.catalog.layout, collection.catalog.kinds) {}
+          finder_(collection.survey, collection.catalog.layout, collection.catalog.kinds) {
+        collection.feed(finder_);
+    }
 
-    void begin(const Stream& stream) override { finder_.begin(stream); }
-    void event(Event& event, const EventPlace& place) override { finder_.event(event, place); }
-    void run(std::span<const RegionEvent> run, const EventPlace& place) override { finder_.run(run, place); }
-    void end(const EventPlace& place) override { finder_.end(place); }
     void finish() override {
         finder_.finish([&](const analysis::Anomaly& anomaly) { rows_.add(anomaly.location.id, anomaly); });
     }

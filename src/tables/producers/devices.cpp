@@ -13,12 +13,9 @@ struct DeviceRow {
 class DeviceLister final : public Producer {
 public:
     explicit DeviceLister(Collection& collection)
-        : collection_(collection), load_(collection.survey, collection.catalog.layout, collection.catalog.kinds) {}
-
-    void begin(const Stream& stream) override { load_.begin(stream); }
-    void event(Event& event, const EventPlace& place) override { load_.event(event, place); }
-    void run(std::span<const RegionEvent> run, const EventPlace& place) override { load_.run(run, place); }
-    void end(const EventPlace& place) override { load_.end(place); }
+        : collection_(collection), load_(collection.survey, collection.catalog.layout, collection.catalog.kinds) {
+        collection.feed(load_);
+    }
 
     void finish() override {
         std::vector<DeviceRow> rows;

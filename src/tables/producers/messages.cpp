@@ -53,11 +53,9 @@ public:
 
     void finish() override {
         SyncProducer::finish();
-        for (std::uint64_t done = 1; const auto message = by_time_.next(); ++done) {
+        while (const auto message = by_time_.next()) {
             messages_->add(message->member, message->row);
-            if (done % chunk_rows == 0) {
-                collection_.context.world.poll();
-            }
+            collection_.context.world.step();
         }
         finish_matrix();
         lone_ends_.report(collection_.context, collection_.trace);
