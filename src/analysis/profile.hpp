@@ -21,20 +21,20 @@ class Profile {
 public:
     void opened(std::uint32_t key, const OpenCall& call) {
         Slot& slot = listed(key);
-        slot.totals.visits += call.resumed ? 0U : 1U;
+        slot.visits += call.resumed ? 0U : 1U;
         ++slot.open;
     }
-    void ran(std::uint32_t key, Ticks from, Ticks to) { slots_[slot_of(key)].totals.exclusive += to - from; }
+    void ran(std::uint32_t key, Ticks from, Ticks to) { slots_[slot_of(key)].exclusive += to - from; }
     void closed(std::uint32_t key, const OpenCall& call, Ticks end) {
         Slot& slot = slots_[slot_of(key)];
-        slot.totals.inclusive += --slot.open == 0 ? end - call.start : 0;
+        slot.inclusive += --slot.open == 0 ? end - call.start : 0;
     }
     /// A new call opens if `leaves` is 0, and one of this length closes if it is 1. It takes no branch on that.
     void step(std::uint32_t key, unsigned leaves, Ticks length) {
         Slot& slot = listed(key);
-        slot.totals.visits += 1 - leaves;
+        slot.visits += 1 - leaves;
         slot.open += 1 - 2 * leaves;
-        slot.totals.inclusive += length * static_cast<Ticks>(slot.open == 0);
+        slot.inclusive += length * static_cast<Ticks>(slot.open == 0);
     }
 
     /// Once all calls have closed: the keys in the order of their first visits. The profile is then empty again.
@@ -42,7 +42,8 @@ public:
         std::vector<ProfileEntry> entries;
         entries.reserve(visited_.size());
         for (const std::uint32_t key : visited_) {
-            entries.emplace_back(std::exchange(slots_[slot_of(key)], {}).totals).key = key;
+            const Slot slot = std::exchange(slots_[slot_of(key)], {});
+            entries.push_back({key, slot.visits, slot.inclusive, slot.exclusive});
         }
         visited_.clear();
         return entries;
@@ -55,7 +56,9 @@ public:
 
 private:
     struct Slot {
-        ProfileEntry totals;
+        std::uint64_t visits = 0;
+        Ticks exclusive = 0;
+        Ticks inclusive = 0;
         std::uint32_t open = 0;
         bool is_listed = false;
     };

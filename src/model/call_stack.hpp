@@ -125,8 +125,9 @@ public:
 
     /// Does what `add` would for the first events of a run, without a listener, and returns for how many. It takes no
     /// branch on the type of an event, which the processor cannot foresee. So it calls `step(event, at, innermost,
-    /// mark)` for Enters and Leaves alike; `mark` is that of the call which an Enter opens. It stops where that returns
-    /// false, and at a Leave that does not end the innermost call.
+    /// mark)` for Enters and Leaves alike; `mark` is that of the call which an Enter opens. Of `innermost`, only the
+    /// start, mark and region count. It stops where that returns false, and at a Leave that does not end the innermost
+    /// call.
     template <class Step>
     std::size_t add_while_nested(std::span<const RegionEvent> run, const EventPlace& place, Step step) {
         if (calls_.size() <= depth_ + run.size()) {
@@ -134,15 +135,24 @@ public:
         }
         OpenCall* const bottom = &calls_[tasks_.empty() ? 0 : std::min(tasks_.back().base, depth_)];
         OpenCall* top = &calls_[depth_];
+        OpenCall* lowest = top;
         std::size_t at = 0;
         for (; at < run.size() && top != bottom; ++at) {
-            const RegionEvent event = run[at];
+            const RegionEvent event{run[at].time, run[at].region, run[at].type};
+            const unsigned leaves = event.leaves();
             std::uint64_t mark = 0;
-            if ((top->region.id ^ event.region) * event.leaves() != 0 || !step(event, at, *top, mark)) {
+            if ((top->region.id ^ event.region) * leaves != 0 || !step(event, at, *top, mark)) {
                 break;
             }
-            top[1] = {event.time, event.time, place.at(place.position + at), mark, Ref<Region>(event.region)};
-            top += 1 - 2 * std::ptrdiff_t{event.leaves()};
+            top[1].start = event.time;
+            top[1].enter.position = at;
+            top[1].mark = mark;
+            top[1].region.id = event.region;
+            top += 1 - 2 * std::ptrdiff_t{leaves};
+            lowest = std::min(lowest, top);
+        }
+        for (OpenCall* call = top; call != lowest; --call) { // most have ended before they need the rest
+            complete(*call, place.at(place.position + call->enter.position));
         }
         depth_ = static_cast<std::size_t>(top - calls_.data());
         if (at != 0) {
@@ -215,14 +225,23 @@ private:
         return calls_[depth_];
     }
 
-    /// Field by field: copying a call that has just been put together stalls the processor.
+    /// For a call that has its start, mark and region. Field by field, since copying a call that has just been put
+    /// together stalls the processor.
+    static void complete(OpenCall& call, EventPlace place) {
+        call.entered = call.start;
+        call.enter = place;
+        call.context = {};
+        call.metrics = 0;
+        call.by_context = call.resumed = false;
+    }
+
     template <class Listener>
     [[gnu::always_inline]] OpenCall& open(EventPlace place, Ref<Region> region, Listener& listener) {
         OpenCall& call = push(listener);
-        call = {};
-        call.start = call.entered = now_;
-        call.enter = place;
+        call.start = now_;
+        call.mark = 0;
         call.region = region;
+        complete(call, place);
         return call;
     }
 

@@ -52,12 +52,15 @@ private:
 
     struct Claim {
         std::uint64_t name_hash;
+        std::uint64_t content_hash;
         std::uint32_t id;
         int rank;
 
         [[nodiscard]] std::uint64_t bucket() const { return name_hash; }
         friend bool operator<(const Claim& a, const Claim& b) { return a.name_hash < b.name_hash; }
     };
+    /// By the rank that owns the name.
+    using Claims = std::map<int, std::vector<Claim>>;
 
     struct Entry {
         std::uint64_t name_hash = 0;
@@ -68,30 +71,45 @@ private:
         FROOM_FIELDS(name_hash, id, content, inputs)
     };
 
-    /// Most names have one definition, so only hashes travel until it is known which have more.
-    std::map<int, std::vector<Claim>> find_contested() {
-        std::map<int, std::vector<Claim>> outbox;
+    /// Most names have one definition, on one rank or on many. So only hashes travel until it is known which have more:
+    /// first those of all names, then those of the contents whose names repeat.
+    Claims find_contested() {
+        Claims claims;
         for (std::uint32_t id = 0; id < count_; ++id) {
             const std::uint64_t hash = subject_.name_hash(id);
-            outbox[world_.owner_of(hash)].push_back({hash, id, world_.rank()});
+            const std::uint64_t unlike_all = std::uint64_t{id} << 32U | static_cast<unsigned>(world_.rank());
+            claims[world_.owner_of(hash)].push_back({hash, unlike_all, id, world_.rank()});
         }
+        claims = keep_rivals(std::move(claims));
+        for (auto& [owner, own] : claims) {
+            for (Claim& claim : own) {
+                claim.content_hash = digest_of(subject_.content(claim.id)).low;
+            }
+        }
+        return keep_rivals(std::move(claims));
+    }
+
+    /// Collective: those of this rank's claims whose name is claimed with another content too.
+    Claims keep_rivals(Claims outbox) {
         std::vector<Claim> claims;
         for (const auto& [rank, received] : world_.exchange(std::exchange(outbox, {}))) {
             claims.insert(claims.end(), received.begin(), received.end());
         }
         io::SortOrder<Claim, std::less<>> order_of;
         const std::span order = order_of(claims);
-        for (std::size_t at = 0; at < order.size(); ++at) {
-            const Claim& claim = claims[order[at]];
-            if ((at != 0 && claims[order[at - 1]].name_hash == claim.name_hash) ||
-                (at + 1 < order.size() && claims[order[at + 1]].name_hash == claim.name_hash)) {
-                outbox[claim.rank].push_back(claim);
+        for (auto first = order.begin(), end = first; first != order.end(); first = end) {
+            bool differ = false;
+            for (; end != order.end() && claims[*end].name_hash == claims[*first].name_hash; ++end) {
+                differ = differ || claims[*end].content_hash != claims[*first].content_hash;
+            }
+            for (; differ && first != end; ++first) {
+                outbox[claims[*first].rank].push_back(claims[*first]);
             }
         }
         return world_.exchange(std::move(outbox));
     }
 
-    std::map<int, std::vector<Entry>> describe(const std::map<int, std::vector<Claim>>& contested) {
+    std::map<int, std::vector<Entry>> describe(const Claims& contested) {
         std::map<int, std::vector<Entry>> outbox;
         std::vector<Entry*> entry_of(contested.empty() ? 0 : count_);
         for (const auto& [owner, claims] : contested) {

@@ -238,7 +238,7 @@ std::vector<Share> assign_blame(const Setting& setting, SecondReading& reading, 
             });
         }
         sums.end(stream.location);
-        if (!untraced.is_zero()) {
+        if (untraced.ticks() != 0) {
             sums.shares.push_back({{stream.location, undefined32}, untraced.ticks()});
         }
     }

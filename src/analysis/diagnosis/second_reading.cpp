@@ -31,13 +31,15 @@ void SecondReading::begin(const Stream& stream) {
 }
 
 void SecondReading::run(std::span<const RegionEvent> run, const EventPlace& place) {
-    skim(run, place, [this](const RegionEvent& event, const OpenCall& innermost, Ticks elapsed, std::uint64_t& mark) {
-        if (event.time >= quiet_until_ || event.region >= marks_.size() || (mark = marks_[event.region]) == 0) {
-            return false;
-        }
-        log.add((innermost.mark >> 32U) * 2, elapsed);
-        return true;
-    });
+    skim(run, place,
+         [this, marks = std::span<const std::uint64_t>(marks_)](const RegionEvent& event, const OpenCall& innermost,
+                                                                Ticks elapsed, std::uint64_t& mark) {
+             if (event.time >= quiet_until_ || event.region >= marks.size() || (mark = marks[event.region]) == 0) {
+                 return false;
+             }
+             log.add((innermost.mark >> 32U) * 2, elapsed);
+             return true;
+         });
 }
 
 void SecondReading::end(const EventPlace& place) {

@@ -2,6 +2,8 @@
 
 #include "analysis/diagnosis/second_reading.hpp"
 
+#include <cmath>
+
 namespace froom::analysis::diagnosing {
 
 /// A sum of times with fractions of a tick, which is the same in whatever order they come.
@@ -9,10 +11,13 @@ class FineTime {
 public:
     void add(double time) {
         const double parts = std::min(time, 0x1p64) * parts_of_tick;
-        parts_ += parts < 0x1p62 ? static_cast<std::int64_t>(parts) : static_cast<Wide>(parts); // the first is quicker
+        parts_ += parts < 0x1p62 ? std::llrint(parts) : static_cast<Wide>(parts); // the first is quicker
     }
-    [[nodiscard]] bool is_zero() const { return parts_ == 0; }
-    [[nodiscard]] double ticks() const { return static_cast<double>(parts_) / parts_of_tick; }
+    /// The last bits are noise, and would keep a whole number from being one.
+    [[nodiscard]] double ticks() const {
+        constexpr std::int64_t kept = 1U << 20U;
+        return std::nearbyint(static_cast<double>(parts_) / (double{parts_of_tick} / kept)) / kept;
+    }
 
 private:
     static constexpr std::int64_t parts_of_tick = std::int64_t{1} << 32U;
@@ -40,7 +45,7 @@ public:
 
     void end(Ref<Location> location) {
         for (const std::uint64_t slot : used_) {
-            if (const Sum sum = std::exchange(sums_[slot / 2], {}); !sum.time.is_zero()) {
+            if (const Sum sum = std::exchange(sums_[slot / 2], {}); sum.time.ticks() != 0) {
                 shares.push_back({reading_.site(location, slot), sum.time.ticks(), sum.worst});
             }
         }

@@ -30,7 +30,7 @@ public:
         background_ = spot_.role == LocationRole::thread ? unrecorded_work : (may_idle ? nothing_to_run : absent);
         has_run_ = false;
         outside_time_ = 0;
-        last_time_ = undefined64;
+        quiet_until_ = 0;
         if (spot_.row != undefined32) {
             timeline.begin(spot_);
         }
@@ -63,14 +63,14 @@ public:
             return stack.add(run, place, *this);
         }
         skim(run, place,
-             [this](const RegionEvent& event, const OpenCall& innermost, Ticks elapsed, std::uint64_t& mark) {
+             [this, counting = std::span<const Routine>(counting_)](const RegionEvent& event, const OpenCall& innermost,
+                                                                    Ticks elapsed, std::uint64_t& mark) {
                  const auto running = static_cast<Routine>(innermost.mark);
-                 const Routine routine = event.region < counting_.size() ? counting_[event.region] : absent;
-                 if (running == absent || routine == absent || event.time - elapsed != last_time_ ||
-                     !piece_.holds(event.time) || !timeline.ran_on(running, piece_.at(event.time))) [[unlikely]] {
+                 const Routine routine = event.region < counting.size() ? counting[event.region] : absent;
+                 if (running == absent || routine == absent || event.time >= quiet_until_ ||
+                     !timeline.ran_on(running, piece_.at(event.time))) [[unlikely]] {
                      return false;
                  }
-                 last_time_ = event.time;
                  profile_.ran(running, 0, elapsed);
                  profile_.step(routine, event.leaves(), event.time - innermost.start);
                  mark = std::uint64_t{routine} << 32U | routine;
@@ -128,6 +128,7 @@ public:
             outside_time_ += std::min(to, life_.last) - std::max(from, life_.first);
             draw(background_, std::max(from, life_.first), std::min(to, life_.last));
         }
+        quiet_until_ = 0;
     }
     void stray(Ref<Region> /*region*/, Ticks /*time*/) { flaws_.stray(); }
 
@@ -150,7 +151,7 @@ private:
         if (spot_.row != undefined32) {
             const Position first = frame_.axis(from, piece_);
             timeline.ran(routine, first, frame_.axis(to, piece_));
-            last_time_ = to;
+            quiet_until_ = piece_.holds(to) ? piece_.first + piece_.length : 0;
         }
     }
 
@@ -200,7 +201,8 @@ private:
     Ticks first_event_ = 0;
     Ticks outside_time_ = 0;
     OpenCall* sampled_ = nullptr;
-    Ticks last_time_ = undefined64; // where the last stretch ended
+    /// Before this time, a stretch lies in `piece_`, and goes on from the last one drawn.
+    Ticks quiet_until_ = 0;
 };
 
 std::vector<DeviceRow> device_rows(parallel::World& world, const Frame& frame, DeviceLoad& load) {

@@ -81,10 +81,11 @@ public:
             spend(absent, from);
         }
         spend(routine, to);
+        limit_ = at_ == to ? std::min(column_end_, grid_end_) : 0;
     }
     /// The same from the end of the last stretch, unless that would end a column.
     bool ran_on(Routine routine, Position to) {
-        if (to < at_ || to >= std::min(column_end_, grid_end_)) {
+        if (to >= limit_) {
             return false;
         }
         tally_.add(routine, to - at_);
@@ -145,6 +146,7 @@ private:
     Position at_ = 0;
     Position column_end_ = 0;
     Position grid_end_ = 0;
+    Position limit_ = 0;                        // of `ran_on`
     Tally tally_;                               // the current column's time, by routine
     std::vector<std::uint64_t> standing_votes_; // by routine, while a row is completed
 };
