@@ -44,6 +44,10 @@ std::vector<Ref<SystemTreeNode>> hosts_of_nodes(const Definitions& definitions) 
     return hosts;
 }
 
+bool is_named_host(const Definitions& definitions, Ref<SystemTreeNode> host) {
+    return host.defined() && !definitions.strings[definitions.nodes[host].name].starts_with(unknown_host_prefix);
+}
+
 std::vector<Ref<SystemTreeNode>> hosts_of_locations(const Definitions& definitions) {
     const auto of_node = hosts_of_nodes(definitions);
     std::vector<Ref<SystemTreeNode>> hosts;

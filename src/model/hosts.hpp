@@ -14,6 +14,11 @@ bool same_host(std::string_view a, std::string_view b);
 /// "node" or the domain SHARED_MEMORY. Where there is none, the node itself.
 std::vector<Ref<SystemTreeNode>> hosts_of_nodes(const Definitions& definitions);
 
+/// A log that names no host hangs on a node whose name begins so.
+inline constexpr std::string_view unknown_host_prefix = "host of ";
+/// False for such a node, several of which may be one host, and for UNDEFINED.
+bool is_named_host(const Definitions& definitions, Ref<SystemTreeNode> host);
+
 /// For each location, its host; UNDEFINED if it hangs nowhere.
 std::vector<Ref<SystemTreeNode>> hosts_of_locations(const Definitions& definitions);
 

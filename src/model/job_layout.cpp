@@ -264,6 +264,10 @@ private:
         if (locations_[id].type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM) {
             return LocationRole::stream;
         }
+        // rocprof has a row for a thread's HIP calls, and another for the HSA calls within those.
+        if (group == "CPU HSA API" && hip_threads_.contains({origins_[id], own})) {
+            return LocationRole::annotation;
+        }
         if (group == "Driver" && (own == "Application" || own == "Jobs" || own == "Stages")) {
             return LocationRole::annotation;
         }
@@ -280,6 +284,11 @@ private:
 
     void find_roles() {
         const auto stored = location_property(definitions_, role_property);
+        for (std::size_t id = 0; id < standings_.size(); ++id) {
+            if (group_name(id) == "CPU HIP API") {
+                hip_threads_.emplace(origins_[id], name(id));
+            }
+        }
         std::map<Ref<LocationGroup>, std::size_t> latest;
         for (std::size_t id = 0; id < standings_.size(); ++id) {
             std::size_t& before = latest.try_emplace(locations_[id].group, id).first->second;
@@ -380,6 +389,7 @@ private:
     std::set<std::uint64_t> openmp_threads_;
     std::vector<Origin> origins_;
     std::map<Origin, Profile> profiles_;
+    std::set<std::pair<Origin, std::string_view>> hip_threads_;
 };
 
 } // namespace

@@ -1,10 +1,13 @@
 #include "model/text.hpp"
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 #include <utf8.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <memory>
 
 namespace froom {
 namespace {
@@ -29,6 +32,17 @@ std::string valid_utf8(std::string_view text) {
         valid.append(text.substr(0, bad)).append("\uFFFD");
     }
     return valid.append(text);
+}
+
+std::optional<std::string> demangled(std::string_view name) {
+    if (!name.starts_with("_Z")) {
+        return std::nullopt;
+    }
+    int status = 0;
+    const auto release = [](char* text) { std::free(text); };
+    const std::unique_ptr<char, decltype(release)> text(
+        abi::__cxa_demangle(std::string(name).c_str(), nullptr, nullptr, &status), release);
+    return text ? std::optional<std::string>(text.get()) : std::nullopt;
 }
 
 std::string lower_case(std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,5 +31,8 @@ std::string grouped(std::uint64_t number);
 std::string counted(std::uint64_t number, std::string_view noun);
 /// "1.5 GB"
 std::string format_bytes(std::uint64_t bytes);
+
+/// Nothing unless the name is mangled C++.
+std::optional<std::string> demangled(std::string_view name);
 
 } // namespace froom

@@ -2,13 +2,9 @@
 
 #include "model/text.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdlib>
-#include <memory>
 
 namespace froom::unify {
 namespace {
@@ -53,15 +49,8 @@ std::string_view without_clone_suffixes(std::string_view name) {
 }
 
 /// Empty unless the name is mangled C++.
-std::string demangled(std::string_view name) {
-    if (!name.starts_with("_Z")) {
-        return {};
-    }
-    int status = 0;
-    const auto release = [](char* text) { std::free(text); };
-    const std::unique_ptr<char, decltype(release)> text(
-        abi::__cxa_demangle(std::string(name).c_str(), nullptr, nullptr, &status), release);
-    return text ? std::string(without_clone_suffixes(text.get())) : std::string();
+std::string signature_of(std::string_view name) {
+    return std::string(without_clone_suffixes(demangled(name).value_or("")));
 }
 
 /// Keeps a blank only between two words: demanglers differ in "a<b<int> >" and "char const *".
@@ -96,7 +85,7 @@ void strip_construct_position(NormalName& normal) {
 
 NormalName normalise(std::string_view name, std::string_view canonical_name) {
     name = without_clone_suffixes(name);
-    NormalName normal{demangled(name), demangled(without_clone_suffixes(canonical_name))};
+    NormalName normal{signature_of(name), signature_of(without_clone_suffixes(canonical_name))};
     if (normal.name.empty()) {
         // A compiler's own spelling of a C++ name has the return type and its own typedefs, unlike the demangler's.
         const bool has_parameters = !normal.signature.empty() && name.find('(') != std::string_view::npos;

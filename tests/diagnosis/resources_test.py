@@ -95,6 +95,12 @@ class Resources(unittest.TestCase):
                          r"first +160 J +80.0 W +by power, during only 50% of the run, matched by time")
 
     @unittest.skipUnless(DATA.is_dir(), "no public samples")
+    def test_the_load_is_told_in_the_terms_of_each_kind_of_run(self) -> None:
+        self.assertIn("The ranks are even, but not their threads", analysis(DATA / "otf2/casita-cuda-simple")["verdict"])
+        self.assertIn("runs 2.2 tasks at once", analysis(DATA / "spark/dynalloc.zstd")["verdict"])
+        self.assertIn("all of RUNNING counts as work", " ".join(analysis(DATA / "flink/batch-2.2.json")["caveats"]))
+
+    @unittest.skipUnless(DATA.is_dir(), "no public samples")
     def test_real_profiles(self) -> None:
         for name, idle in {"kineto_rank0": 55.2, "kineto_rank1": 52.9, "kineto_b200": 86.3, "kineto_ns": 1.6}.items():
             [gpu] = [gpu for gpu in analysis(*DATA.glob(f"chrome/{name}.*"))["gpus"] if gpu["seconds"]]

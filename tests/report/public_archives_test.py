@@ -1,5 +1,6 @@
 """The report's figures for public archives agree with a count through python3-otf2."""
 
+import subprocess
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -13,7 +14,7 @@ ARCHIVES = ["pipit-pingpong-papi", "motiv-custom-comm", "motiv-partdiff-hybrid",
 
 
 def count(anchor):
-    """The exclusive seconds by region name, and the number and bytes of the messages."""
+    """The exclusive seconds by demangled region name, and the number and bytes of the messages."""
     exclusive, stacks, since, traffic = Counter(), defaultdict(list), {}, [0, 0]
     with otf2.reader.open(str(anchor)) as trace:
         for location, event in trace.events:
@@ -30,7 +31,11 @@ def count(anchor):
                     # TraceR's timers overlap. A Leave also ends the calls inside it.
                     while stack.pop() != event.region.name:
                         pass
-    return exclusive, traffic
+    shown = Counter()
+    for name, seconds in exclusive.items():
+        is_mangled = name.startswith("_Z")
+        shown[subprocess.check_output(["c++filt", name], text=True).strip() if is_mangled else name] += seconds
+    return shown, traffic
 
 
 for archive in ARCHIVES:

@@ -18,6 +18,30 @@ class RealRuns(InBrowser):
         self.assertNotRegex(" ".join(self.texts("#hotspots tbody th")), "PyTorch Profiler|ProfilerStep")
         self.assertEqual(self.texts("#traffic"), [])
 
+    def test_a_devices_share_is_never_shortened_and_says_if_it_is_of_a_moment(self):
+        for width in 400, 760:
+            self.set_width(width)
+            self.look_at(DATA / "nsys/nsysai-h100-2gpu.sqlite.gz")
+            self.assertEqual(re.findall(r": (\d+)%", self.label("#devices canvas")), ["99", "99"])
+        self.look_at(DATA / "chrome/rocprof.json.gz")
+        self.assertRegex(self.label("#devices .plot"), r"GPU 0: 100% of \d+ µs")
+
+    def test_a_thread_of_rocprof_counts_once(self):
+        self.look_at(DATA / "chrome/rocprof.json.gz")
+        self.assertRegex(self.find("#verdict").text, "99% of the critical path is hipMemcpyHtoD")
+        self.assertRegex(self.label("#activities .plot"), "9[89]% communication")
+
+    def test_unknown_hosts_make_no_machine_and_cpp_is_demangled(self):
+        self.look_at(DATA / "tau/wave2d-12")
+        self.assertEqual(self.texts("#machine"), [])
+        self.assertIn("12 locations, ", self.hover("#inputs .plot", 0.5, 0.5))
+        self.assertIn("caused by Grid::doOneIteration()", self.find("#verdict").text)
+        self.assertEqual(self.texts("#hotspots tbody th")[0], "Grid::doOneIteration()")
+
+    def test_the_one_target_that_is_down_is_named(self):
+        self.look_at(DATA / "monitoring/prometheus-up.json")
+        self.assertRegex(self.find("#metrics .legend").text, "is the lowest")
+
     def test_a_host_that_waits_for_its_gpu_does_not_work(self):
         self.look_at(DATA / "otf2/fastotf2-hip-mi300")
         self.assertGreater(self.share_painted("#timeline .plot", self.row_named("Process"), is_warm), 0.5)
@@ -73,6 +97,11 @@ class RealRuns(InBrowser):
     def test_rapl_is_a_power(self):
         self.look_at(DATA / "otf2/lo2s-firestarter")
         self.assertEqual(self.texts("#metrics .scale div")[:2], ["174.7 W", "44.7 W"])
+
+    def test_threads_that_are_pinned_late_are_not_uneven(self):
+        self.look_at(DATA / "otf2/lo2s-firestarter")
+        self.assertEqual(self.texts("#hotspots .uneven"), [])
+        self.assertEqual(len(self.texts("#hotspots tbody th")), 14)
 
     def test_the_last_sample_is_drawn(self):
         self.look_at(DATA / "otf2/skylake-power-papi")

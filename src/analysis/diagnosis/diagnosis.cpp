@@ -123,7 +123,8 @@ void pair_up(Survey& survey, const Setting& setting, Pairing& pairing, std::vect
     });
 }
 
-void add_caveats(Diagnosis& diagnosis, const PairingCounts& counts, const std::vector<LocationFacts>& locations) {
+void add_caveats(Diagnosis& diagnosis, const Definitions& definitions, const PairingCounts& counts,
+                 const std::vector<LocationFacts>& locations) {
     const auto blind = static_cast<std::uint64_t>(
         std::count_if(locations.begin(), locations.end(), [](auto& facts) { return facts.lacks_completions; }));
     const auto say = [&](bool applies, std::string text) {
@@ -152,6 +153,12 @@ void add_caveats(Diagnosis& diagnosis, const PairingCounts& counts, const std::v
     say(diagnosis.lacks_dependencies,
         "The trace records no dependencies between its locations. So no waiting is seen, and the critical path is only "
         "the location that ends last.");
+    say(std::any_of(diagnosis.runs.begin(), diagnosis.runs.end(), [](auto& run) { return run.has_executors; }),
+        "The efficiency takes each executor for one thread that is there for the whole run.");
+    say(std::any_of(definitions.regions.begin(), definitions.regions.end(),
+                    [&](const Region& region) { return definitions.strings[region.description] == "Flink state"; }),
+        "Flink does not record when a running task waits, so all of RUNNING counts as work. Its metrics give the idle "
+        "and the back-pressured time.");
 }
 
 template <class Row>
@@ -212,7 +219,7 @@ std::optional<Diagnosis> diagnose_as_it_is(const Context& context, const Trace& 
     join_untraced(diagnosis.blame);
     diagnosis.critical_path = gather_sorted(world, path.finish(reading, trace));
     diagnosis.route = std::move(path.route);
-    add_caveats(diagnosis, pairing.counts, locations);
+    add_caveats(diagnosis, trace.definitions, pairing.counts, locations);
     return diagnosis;
 }
 

@@ -94,6 +94,8 @@ struct RunDiagnosis {
     std::optional<Efficiency> main;
     /// By region.
     std::vector<RegionLoad> regions;
+    /// Its workers come and go, and each may run several tasks at once. The efficiency knows of neither.
+    bool has_executors = false;
 };
 
 struct PathStretch {

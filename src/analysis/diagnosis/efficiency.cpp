@@ -206,6 +206,8 @@ void rate_runs(const Setting& setting, SecondReading& reading, const std::vector
         const LocationFacts& facts = all[time.location.id];
         const bool shares_work = runs[standing.run].shares_work(standing, facts);
         if (shares_work) {
+            diagnosis.runs[standing.run].has_executors |=
+                standing.role == LocationRole::worker && !standing.stated_lifetime.empty();
             runs[standing.run].add(standing, facts, time, ideal[time.location.id]);
         }
         if (shares_work || std::binary_search(waiters.begin(), waiters.end(), time.location)) {

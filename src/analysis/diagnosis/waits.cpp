@@ -253,7 +253,7 @@ void WaitFinder::settle_call(const LocationFacts& facts, const BlockingCall& cal
     const auto location = static_cast<std::uint32_t>(facts.location.id);
     std::array<std::optional<Claim>, wait_kind_count> latest;
     if (call.outside_mpi == undefined64 && facts.lacks_completions) {
-        latest.back().emplace();
+        latest.back() = Claim();
     }
     while (claims_.position() < end) {
         const Claim next = claims_.take();

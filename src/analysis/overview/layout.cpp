@@ -154,7 +154,8 @@ Hosts::Hosts(const Definitions& definitions)
             used.erase(node->parent);
         }
     }
-    if (used.size() < 2) {
+    const auto is_named = [&](Ref<SystemTreeNode> host) { return is_named_host(definitions, host); };
+    if (used.size() < 2 || std::none_of(used.begin(), used.end(), is_named)) {
         return;
     }
     const std::size_t length = (used.size() + most_nodes - 1) / most_nodes;

@@ -77,7 +77,7 @@ struct Hosts {
     /// The steps of time in the graph.
     [[nodiscard]] Columns slices() const { return {nodes.size() <= 32 ? 8U : 6U}; }
 
-    /// The first and the last host of each. Empty if there are fewer than two, which make no graph.
+    /// The first and the last host of each. Empty if there are fewer than two or none has a name, which make no graph.
     std::vector<std::pair<Ref<SystemTreeNode>, Ref<SystemTreeNode>>> nodes;
     /// Only on the root: positions in `nodes`, or `undefined32`.
     std::vector<std::uint32_t> of_location;

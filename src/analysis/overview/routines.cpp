@@ -1,5 +1,7 @@
 #include "analysis/overview/routines.hpp"
 
+#include "model/text.hpp"
+
 #include <map>
 
 namespace froom::analysis::overview {
@@ -19,11 +21,12 @@ Routines::Routines(const Definitions& definitions, const RegionKinds& kinds)
     }
 }
 
-std::string_view Routines::name(Routine routine, const Strings& strings) const {
+std::string Routines::name(Routine routine, const Strings& strings) const {
     if (routine == unrecorded_work || routine == nothing_to_run) {
         return routine == unrecorded_work ? "work outside recorded calls" : "nothing to run";
     }
-    return strings[names[routine]].empty() ? "unnamed region" : strings[names[routine]];
+    const std::string recorded(strings[names[routine]]);
+    return recorded.empty() ? "unnamed region" : demangled(recorded).value_or(recorded);
 }
 
 } // namespace froom::analysis::overview

@@ -27,8 +27,8 @@ struct Routines {
     [[nodiscard]] Routine of(Ref<Region> region) const {
         return region.id < of_region.size() ? of_region[region.id] : undefined_region;
     }
-    /// On the root.
-    [[nodiscard]] std::string_view name(Routine routine, const Strings& strings) const;
+    /// On the root. C++ is demangled.
+    [[nodiscard]] std::string name(Routine routine, const Strings& strings) const;
 
     std::vector<Routine> of_region;
     /// By routine.

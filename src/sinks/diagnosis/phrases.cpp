@@ -14,7 +14,7 @@ std::string percent_of(double part, double whole) {
 
 std::string brief_name(std::string_view name) {
     constexpr std::size_t most = 56;
-    std::string text = valid_utf8(name);
+    std::string text = valid_utf8(demangled(name).value_or(std::string(name)));
     std::replace_if(
         text.begin(), text.end(), [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
     if (text.size() > most) {

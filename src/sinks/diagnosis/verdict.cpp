@@ -76,10 +76,11 @@ std::string balance_sentence(const Diagnosis& diagnosis) {
                                           [](auto& a, auto& b) { return a.time < b.time; });
     const auto& efficiency = largest->main ? largest->main : largest->whole;
     // Where even the busiest thread hardly works, its lead is no fault.
-    if (!efficiency || efficiency->overall.load_balance > 0.8 || efficiency->overall.communication < 0.25) {
+    if (!efficiency || largest->has_executors || efficiency->overall.load_balance > 0.8 ||
+        efficiency->overall.communication < 0.25) {
         return "";
     }
-    // Nothing says that processes without ranks share one piece of work. In rocprof's logs they are layers of one.
+    // Nothing says that processes without ranks share one piece of work.
     const Standing& busiest = diagnosis.layout[efficiency->busiest];
     const auto is_other_master = [&](const Standing& other) {
         return other.run == busiest.run && other.is_master && other.process != busiest.process;
@@ -87,6 +88,11 @@ std::string balance_sentence(const Diagnosis& diagnosis) {
     if (busiest.role == LocationRole::thread && !busiest.has_rank() &&
         std::any_of(diagnosis.layout.locations.begin(), diagnosis.layout.locations.end(), is_other_master)) {
         return "";
+    }
+    if (efficiency->mpi && efficiency->mpi->load_balance > 0.8) {
+        return fmt::format(
+            " The ranks are even, but not their threads: the busiest does {:.1f} times as much as the mean.",
+            1 / efficiency->overall.load_balance);
     }
     return fmt::format(" The work is uneven: {} does {:.1f} times as much as the mean.",
                        place_name(diagnosis, efficiency->busiest), 1 / efficiency->overall.load_balance);
@@ -108,9 +114,12 @@ std::string load_sentence(const Diagnosis& diagnosis) {
         return "";
     }
     const auto run = static_cast<std::size_t>(largest - diagnosis.runs.begin());
-    const std::string load =
-        fmt::format(" The mean thread of {} works for {} of the run", brief_name(diagnosis.layout.runs[run].name),
-                    percent_of(largest->whole->overall.parallel, 1));
+    const std::string name = brief_name(diagnosis.layout.runs[run].name);
+    const std::string load = largest->has_executors
+                                 ? fmt::format(" On average, {} runs {:.1f} tasks at once", name,
+                                               busy / static_cast<double>(largest->whole->length))
+                                 : fmt::format(" The mean thread of {} works for {} of the run", name,
+                                               percent_of(largest->whole->overall.parallel, 1));
     return static_cast<double>(longest->total) < 0.1 * busy
                ? load + "."
                : fmt::format("{}, and {} of all time in use goes to {}.", load,

@@ -75,7 +75,7 @@ std::uint32_t Legend::number(Routine routine) {
     if (is_new) {
         const Activity activity = routines_.activities[routine];
         entries_.push_back(
-            {std::string(routines_.name(routine, strings_)), activity, palette_of(activity).others, false});
+            {routines_.name(routine, strings_), activity, palette_of(activity).others, false});
     }
     return entry->second;
 }

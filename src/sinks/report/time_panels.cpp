@@ -1,5 +1,6 @@
 #include "analysis/overview/phases.hpp"
 #include "analysis/phases/slicing.hpp"
+#include "model/hosts.hpp"
 #include "model/text.hpp"
 #include "sinks/report/json.hpp"
 #include "sinks/report/panels.hpp"
@@ -87,8 +88,8 @@ std::string inputs_json(const Subject& subject) {
     for (std::size_t id = 0; id < frame.job.locations.size(); ++id) {
         Census& census = all[frame.sections.of(frame.job.locations[id])];
         ++census.locations;
-        census.hosts.insert(subject.names.host_of(Ref<Location>(id)));
-        census.hosts.erase(Ref<SystemTreeNode>());
+        const Ref<SystemTreeNode> host = subject.names.host_of(Ref<Location>(id));
+        census.hosts.insert(is_named_host(subject.trace.definitions, host) ? host : Ref<SystemTreeNode>());
         census.inputs.insert(subject.trace.definitions.locations.rows[id].input);
     }
     return json_list(all, [&](const Census& census) {
@@ -96,8 +97,8 @@ std::string inputs_json(const Subject& subject) {
         const auto& [events, span] = frame.reaches[section].all;
         JsonObject input;
         input("label", script_text(subject.names.section(section), 100))("runs", frame.sections.runs_in(section));
-        input("inputs", census.inputs.size())("events", events)("locations", census.locations)("hosts",
-                                                                                               census.hosts.size());
+        input("inputs", census.inputs.size())("events", events)("locations", census.locations);
+        input("hosts", census.hosts.contains({}) ? 0 : census.hosts.size());
         if (!span.empty()) {
             input("from", frame.axis.share_at(span.first))("to", frame.axis.share_at(span.last));
             input("seconds", frame.axis.seconds(span.length()));
@@ -144,6 +145,7 @@ std::string devices_json(const Subject& subject) {
             Names::range(subject.names.device(row.first), subject.names.device(row.first + row.count - 1));
         JsonObject object;
         object("name", script_text(name, 140))("curve", shares_json(row.busy.amounts(), row.present.amounts()));
+        object("seconds", subject.frame.axis.seconds(row.present_time) / row.count);
         object("busy", static_cast<double>(row.busy_time) / static_cast<double>(row.present_time));
         return object.text();
     });

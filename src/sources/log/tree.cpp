@@ -1,5 +1,6 @@
 #include "sources/log/tree.hpp"
 
+#include "model/hosts.hpp"
 #include "model/text.hpp"
 
 #include <fmt/core.h>
@@ -39,7 +40,7 @@ Ref<Metric> Tree::recorded_on(TrackId track, Ref<Metric> metric) {
 }
 
 Ref<SystemTreeNode> Tree::unknown_host(const std::string& label) {
-    return catalog_.host("host of " + label);
+    return catalog_.host(std::string(unknown_host_prefix) + label);
 }
 
 /// For each process, whether it has streams and no threads.

@@ -51,13 +51,18 @@ function setUpActivities() {
 function setUpDevices() {
   if (data.devices.length === 0) return;
   const devices = data.devices.map((device) => ({ ...device, curve: unpackCurve(device.curve) }));
-  const labels = devices.map(({ name, busy }) => `${name}: ${percent(busy)} busy`);
+  // One kernel in a long run would read as a device that is always busy.
+  const tails = devices.map(({ busy, seconds }) =>
+    `: ${percent(busy)} ${seconds < secondsBetween(0, 1) / 2 ? `of ${duration(seconds)}` : "busy"}`);
+  const names = devices.map(({ name }) => name);
+  const labels = names.map((name, line) => name + tails[line]);
+  const tailsIn = (width) => (width > 140 ? tails : devices.map(({ busy }) => `: ${percent(busy)}`));
   const height = Math.min(devices.length * 32, Math.max(192, devices.length * 4));
   const step = height / devices.length;
   const at = (y) => Math.floor(y * devices.length);
   addTrack(openPanel("devices"), {
     height,
-    caption: (pen) => labelRows(pen, labels, { colour: INK }),
+    caption: (pen) => labelRows(pen, names, { colour: INK, tails: tailsIn(pen.width) }),
     names: (y) => [labels[at(y)]],
     summary: () => labels.join("; "),
     draw: (pen) => {

@@ -104,11 +104,14 @@ function write(pen, text, x, y, { colour = SOFT, align = "left" } = {}) {
 
 const fitted = (pen, room, names) => shortened(names, (text) => pen.measureText(text).width <= room);
 
-/** Labels as many of the equal rows as there is room for, and gives the same as the canvas's text. */
-function labelRows(pen, names, { colour = SOFT, left = 0 } = {}) {
+/** Labels as many of the equal rows as there is room for, and gives the same as the canvas's text. A name may be
+ * shortened, but not its tail. */
+function labelRows(pen, names, { colour = SOFT, left = 0, tails = [] } = {}) {
   const step = pen.height / names.length;
   const stride = step >= 12 ? 1 : 2 ** Math.ceil(Math.log2(16 / step));
-  const texts = fitted(pen, pen.width - 10 - left, names.filter((_, index) => index % stride === 0));
+  const room = pen.width - 10 - left - Math.max(0, ...tails.map((tail) => pen.measureText(tail).width));
+  const texts = fitted(pen, room, names.filter((_, index) => index % stride === 0))
+    .map((text, at) => text + (tails[at * stride] ?? ""));
   texts.forEach((text, at) => {
     const y = (at * stride + 0.5) * step;
     if (stride > 1) box(pen, TICK, pen.width - 6, Math.floor(y), 5, 1);

@@ -11,10 +11,13 @@ function entriesOf(profile) {
   const texts = percents([...times, Math.max(profile.time - sum(times), 0)], 1);
   return new Map(profile.top.map(([region, exclusive, inclusive, visits, locations, least, most, busiest, hasLanes],
     at) => {
-    const imbalance = exclusive > 0 && !hasLanes ? (most * locations) / exclusive : 0;
+    // A thread that has merely touched a few other cores is not spread unevenly over them.
+    const isAlone = locations === 1 || (most > 0.99 * exclusive && 16 * locations < data.inputs[profile.input].locations);
+    const imbalance = exclusive > 0 && !hasLanes && !isAlone ? (most * locations) / exclusive : 0;
     const share = profile.time > 0 ? exclusive / profile.time : 0;
+    const text = texts[at];
     return [region,
-      { region, exclusive, inclusive, visits, locations, least, most, busiest, imbalance, share, text: texts[at] }];
+      { region, exclusive, inclusive, visits, locations, least, most, busiest, isAlone, imbalance, share, text }];
   }));
 }
 
@@ -49,9 +52,9 @@ function entryCells(profile, entry, widest) {
     element("td", { className: "room" }, bar(entry.share / widest, regions[entry.region].colour)),
     element("td", {}, duration(entry.exclusive)),
     element("td", {}, entry.text),
-    entry.locations > 1 && entry.imbalance > 0
+    entry.imbalance > 0
       ? element("td", { className: isUneven(entry) ? "uneven" : "" }, `${entry.imbalance.toFixed(2)}×`)
-      : element("td", { className: "faint" }, entry.locations > 1 ? "–" : "alone"),
+      : element("td", { className: "faint" }, entry.isAlone ? "alone" : "–"),
   ];
   cells.forEach((cell, at) => (at === 1 ? withDetails : onPointing)(cell, () => describeEntry(profile, entry)));
   return cells;

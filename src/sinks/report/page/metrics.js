@@ -79,16 +79,19 @@ function describeMetric(metric, reading, pixel, width) {
     reading.band ? `mean of ${grouped(metric.recorders)}` : found[0].name, when, ...extremes];
 }
 
-/** Names the lines with their means, or else the recorder that is the highest for the longest time. */
+/** Names the lines with their means, or else the recorder that stands apart from the mean for the longest time. */
 function metricKey(reading) {
   if (reading.band) {
-    const { values, who } = reading.band[1];
-    const leaders = who.filter((_, column) => values[column] > reading.band[0].values[column]);
-    const columns = values.filter((value) => !Number.isNaN(value)).length;
+    const [lows, highs] = reading.band.map((edge) => edge.values);
+    const means = reading.lines[0].values;
+    const distance = (edge) => sum(edge.map((value, column) => Math.abs(value - means[column]) || 0));
+    const side = distance(lows) > distance(highs) ? 0 : 1;
+    const leaders = reading.band[side].who.filter((_, column) => highs[column] > lows[column]);
+    const columns = highs.filter((value) => !Number.isNaN(value)).length;
     const shares = reading.names.map((_, at) => leaders.filter((one) => one === at).length / columns);
     const most = Math.max(...shares);
-    const text = `${reading.names[shares.indexOf(most)]} is the highest ${percent(most)} of the time`;
-    return most >= 0.5 ? [element("li", {}, text)] : [];
+    const text = `${reading.names[shares.indexOf(most)]} is the ${["lowest", "highest"][side]}`;
+    return most >= 0.5 ? [element("li", {}, `${text} ${percent(most)} of the time`)] : [];
   }
   const names = shortenedTo(40, reading.lines.map((line) => line.name));
   return reading.lines.length < 2 ? [] : reading.lines.map(({ name, colour, values }, at) => {
