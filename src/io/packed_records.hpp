@@ -1,8 +1,7 @@
 #pragma once
 
 // Sorted records differ from their neighbours in a few fields. So each is stored as a mask of the 32-bit words that
-// have changed, and those words. That is a third of the bytes, for less time than the kernel takes to store the rest; a
-// general compressor would take longer than it saves.
+// have changed, and those words. That takes less time than the kernel would need to store the others.
 
 #include <algorithm>
 #include <array>

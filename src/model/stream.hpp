@@ -27,6 +27,10 @@ public:
     virtual void put_run(std::span<RegionEvent> run);
     /// Asked now and then: a source may stop early once this is true.
     [[nodiscard]] virtual bool satisfied() const { return false; }
+    /// Asked as often: the position before which it needs no further event. A source that passes some over tells
+    /// `resume_at` the position of the next.
+    virtual std::uint64_t wanted_from() { return 0; }
+    virtual void resume_at(std::uint64_t /*position*/) {}
 };
 
 /// Calls `visit(event)` for each event of a run.

@@ -15,6 +15,25 @@ bool ChunkFile::skip_to_last() {
     return skips;
 }
 
+std::optional<std::uint64_t> ChunkFile::skip_to(std::uint64_t position) {
+    std::array<std::uint8_t, header_size + 1> head{};
+    for (std::uint64_t chunk = chunks_read_; position != 0 && position >= last_event_; ++chunk) {
+        if (file_.read_at(chunk * chunk_size_, head.data(), head.size()) != head.size()) {
+            break;
+        }
+        Cursor cursor{head.data(), head.data() + head.size()};
+        const auto [first, last] = take_header(cursor);
+        if (position < last || (chunk + 1) * chunk_size_ + header_size >= size_) {
+            if (cursor.byte() != record::timestamp || first - 1 > position) {
+                break;
+            }
+            chunks_read_ = chunk;
+            return first - 1;
+        }
+    }
+    return std::nullopt;
+}
+
 Cursor ChunkFile::next() {
     if (chunks_read_ != 0 && loaded_ < chunk_size_) {
         throw Malformed("there is padding in a chunk that is not full", true);
@@ -25,15 +44,19 @@ Cursor ChunkFile::next() {
     loaded_ = file_.read_at(offset, buffer_.data(), wanted);
 
     Cursor cursor{buffer_.data(), buffer_.data() + loaded_};
+    std::tie(first_event_, last_event_) = take_header(cursor);
+    return cursor;
+}
+
+std::pair<std::uint64_t, std::uint64_t> ChunkFile::take_header(Cursor& cursor) {
     const std::uint8_t mark = cursor.byte();
     const std::uint8_t order = cursor.byte();
     if (mark != record::chunk_header || (order != little_endian && order != big_endian)) {
         Cursor::reject("a chunk has no header");
     }
     cursor.swapped = order == big_endian;
-    first_event_ = cursor.fixed(8);
-    last_event_ = cursor.fixed(8);
-    return cursor;
+    const std::uint64_t first = cursor.fixed(8);
+    return {first, cursor.fixed(8)};
 }
 
 std::string ChunkFile::describe(const Malformed& flaw, const std::uint8_t* at) const {

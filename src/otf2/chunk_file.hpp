@@ -17,6 +17,9 @@ public:
 
     /// Makes the last chunk the next one. Returns whether that skips any.
     bool skip_to_last();
+    /// Makes the chunk with the event at this position the next one, if it is a later one and opens with a time.
+    /// Returns the position of its first event.
+    std::optional<std::uint64_t> skip_to(std::uint64_t position);
     /// Reads the next chunk, and returns a cursor behind its header, which lives until the next call. To be called
     /// at the start, and at padding. Throws Malformed.
     Cursor next();
@@ -24,6 +27,8 @@ public:
     /// The numbers of the current chunk's first and last event, by its header.
     [[nodiscard]] std::uint64_t first_event() const { return first_event_; }
     [[nodiscard]] std::uint64_t last_event() const { return last_event_; }
+    /// Where the next chunk begins.
+    [[nodiscard]] std::uint64_t offset() const { return chunks_read_ * chunk_size_; }
     /// The size of the current chunk.
     [[nodiscard]] std::size_t loaded() const { return loaded_; }
     [[nodiscard]] const std::string& path() const { return file_.path(); }
@@ -32,6 +37,9 @@ public:
     [[nodiscard]] std::string describe(const Malformed& flaw, const std::uint8_t* at) const;
 
 private:
+    /// Takes a chunk's header off the cursor, and returns the numbers of its first and last event.
+    static std::pair<std::uint64_t, std::uint64_t> take_header(Cursor& cursor);
+
     io::File file_;
     std::uint64_t size_;
     std::uint64_t chunk_size_;

@@ -112,6 +112,21 @@ void EventReader::skip_to_last_chunk() {
     }
 }
 
+std::optional<std::uint64_t> EventReader::skip_towards(std::uint64_t position) {
+    try {
+        const std::uint64_t offset = file_.offset();
+        const auto next = file_.skip_to(position);
+        if (next) {
+            pass_.advance(file_.offset() - offset + file_.loaded());
+            skipped_ = true;
+            chunk_ = {};
+        }
+        return next;
+    } catch (const Malformed&) {
+        return std::nullopt; // reading on finds the damage, and says where it is
+    }
+}
+
 void EventReader::report(Findings& findings, const std::string& label) const {
     findings.count(Severity::loss, label, "events with an unknown id, dropped", unknown_);
     findings.count(Severity::loss, label, "attributes with an unknown value type, dropped", unknown_attributes_);

@@ -39,6 +39,9 @@ public:
 
     /// Goes on at the last chunk, and takes its header's word for the events before it.
     void skip_to_last_chunk();
+    /// The same for the chunk with the event at this position, in a file that has been read before. Returns the
+    /// position at which it goes on, if it skips any.
+    std::optional<std::uint64_t> skip_towards(std::uint64_t position);
 
     /// The events passed so far, without unknown ones.
     [[nodiscard]] std::uint64_t events() const { return records_ - unknown_; }

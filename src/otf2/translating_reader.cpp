@@ -90,6 +90,9 @@ void TranslatingReader::deliver(EventSink& sink) {
             if (sink.satisfied()) {
                 return;
             }
+            if (const auto position = reader_.skip_towards(sink.wanted_from())) {
+                sink.resume_at(*position);
+            }
             unasked = 0;
         }
     }

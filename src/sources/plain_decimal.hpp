@@ -14,8 +14,8 @@ struct PlainDecimal {
     std::size_t decimals = 0;
 };
 
-/// Reads digits with at most one point among them, as monitors write millions, in a third of the time of
-/// `std::from_chars`. It stops after 15 characters: the digits and the power of ten are then exact doubles, so their
+/// Reads digits with at most one point among them, as monitors write millions, and finds their end in the same
+/// pass. It stops after 15 characters: the digits and the power of ten are then exact doubles, so their
 /// quotient is rounded rightly.
 [[gnu::always_inline]] inline PlainDecimal plain_decimal(std::string_view text) {
     static constexpr std::array<double, 15> powers{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,

@@ -165,6 +165,35 @@ TEST(Cut, RepeatsStrictlySynchronousMetricsAtTheEdges) {
     EXPECT_EQ(operate(run, {Cut{"30%", "70%"}}).events, expected.events);
 }
 
+TEST(Cut, GivesTheSameIfItPassesOverChunksOfAFileAsIfItReadsAll) {
+    Sample run = with_ranks(2);
+    run.on(0).enter(0, "main");
+    for (Ticks step = 1; step <= 60'000; ++step) {
+        const Ticks time = 10 * step;
+        run.on(0).add({EventType::ThreadFork, time, {OTF2_PARADIGM_OPENMP, 2}}).call(time, time + 5, "work");
+        run.on(0).add({EventType::ThreadJoin, time + 6, {OTF2_PARADIGM_OPENMP}});
+        if (step == 15'000) {
+            run.on(0).add({EventType::MpiIrecvRequest, time + 7, {9}});
+        } else if (step == 35'000) {
+            run.on(0).enter(time + 7, "late");
+        } else if (step == 55'000) {
+            run.on(1).send(time, 0);
+            run.on(0).add({EventType::MpiIrecv, time + 7, {1, 0, 0, 8, 9}});
+        }
+    }
+    run.on(0).leave(700'000, "late").leave(700'000, "main");
+    const Scratch scratch;
+    run.write(scratch / "run", 256 * 1024);
+    for (const std::string reader : {"own", "libotf2"}) { // the second passes nothing over
+        succeed({"merge", scratch / "run", "-o", scratch / reader, "--reader", reader, "--from", "549992ns", "--to",
+                 "550008ns"});
+    }
+    const Sample cut = Sample::read(scratch / "own");
+    EXPECT_EQ(cut.events, Sample::read(scratch / "libotf2").events);
+    EXPECT_THAT(outline(cut, 0), testing::IsSupersetOf({"549992 MpiIrecvRequest", "550007 MpiIrecv"}));
+    EXPECT_THAT(cut.lines(0), testing::IsSupersetOf({"549992 Enter main", "549992 Enter late"}));
+}
+
 TEST(Cut, ClipsMarkers) {
     Sample run = with_ranks(1);
     const auto type = run.definitions.marker_types.add({"group", "category"});

@@ -86,6 +86,19 @@ public:
 
     [[nodiscard]] bool satisfied() const override { return passed_ || next_.satisfied(); }
 
+    std::uint64_t wanted_from() override {
+        const std::uint64_t end = std::min(edges_.passable, to_carry_.empty() ? undefined64 : to_carry_.front());
+        for (unmarked_ = std::max(unmarked_, position_); unmarked_ < end;) {
+            const auto [marks, count] = track_.word(unmarked_, 64);
+            if (marks != 0) {
+                break;
+            }
+            unmarked_ += count;
+        }
+        return std::min(unmarked_, end);
+    }
+    void resume_at(std::uint64_t position) override { position_ = position; }
+
     void finish() override {
         for (auto closers = plan_.closers.of(location_); !closers.empty();) {
             if (const Closer closer = closers.take(); !track_.has(closer.place.position)) {
@@ -101,7 +114,8 @@ private:
         const bool is_open = !to_carry_.empty() && to_carry_.front() == position_;
         to_carry_ = to_carry_.subspan(is_open ? 1 : 0);
         const bool carried = is_open ? !track_.has(position_) : prepares_receive(event.type) && track_.has(position_);
-        if (links_.admits(event, !carried)) {
+        // A link that is closed before the window leaves no trace, and may have been passed over in part.
+        if ((is_open || carried || LinkFilter::remembers(event)) && links_.admits(event, !carried)) {
             event.time = window_.first;
             edges_.first_metrics.put_with(event, next_);
         }
@@ -130,6 +144,8 @@ private:
     Findings& findings_;
     std::span<const std::uint64_t> to_carry_;
     std::uint64_t position_ = 0;
+    /// No event between `position_` and this has a mark.
+    std::uint64_t unmarked_ = 0;
     std::uint64_t halves_ = 0;
     bool passed_ = false;
 };

@@ -3,7 +3,7 @@
 #include "analysis/sync/sync.hpp"
 #include "model/job_layout.hpp"
 #include "operators/cut/partners.hpp"
-#include "operators/edits/links.hpp"
+#include "operators/edits/link_filter.hpp"
 
 namespace froom::operators::cutting {
 namespace {
@@ -73,6 +73,9 @@ public:
         if (at_.phase != Phase::after) {
             StackObserver::event(event, place);
         }
+        if (at_.phase == Phase::before && LinkFilter::remembers(event)) {
+            at_.edges->passable = std::min(at_.edges->passable, place.position);
+        }
         if (!enters(event) && !leaves(event)) {
             other(event, place);
         } else if (at_.phase == Phase::inside) {
@@ -103,6 +106,7 @@ public:
         StackObserver::end(place);
         sync_.end();
         at_.links.for_each([&](const Link& link) { judge(link, false); });
+        at_.edges->passable = std::min(at_.edges->passable, place.position);
         std::sort(at_.edges->carried.begin(), at_.edges->carried.end());
         plan_.lost = plan_.lost | at_.lost;
         plan_.marks.end(place.position);
@@ -146,6 +150,7 @@ private:
     void cross_edges(Ticks time, const EventPlace& place) {
         if (at_.phase == Phase::before) {
             at_.phase = Phase::inside;
+            at_.edges->passable = std::min(at_.edges->passable, place.position);
             note_first_edge();
         }
         if (window_.precedes(time, place.position)) {

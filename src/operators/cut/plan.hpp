@@ -15,6 +15,8 @@ namespace froom::operators::cutting {
 struct Edges {
     /// The positions of the calls and links that move forward to the first edge unless they are marked, ascending.
     std::vector<std::uint64_t> carried;
+    /// Of the events before this position, only those that move forward need be read again.
+    std::uint64_t passable = undefined64;
     StrictMetrics first_metrics;
     StrictMetrics last_metrics;
 };

@@ -22,6 +22,11 @@ public:
         return admits_other(event, marked);
     }
 
+    /// Whether dropping the event matters even after its link has been closed.
+    static bool remembers(const Event& event) {
+        return link_rule(event.type).kind == LinkKind::rma_operation || event.has(Field::calling_context);
+    }
+
 private:
     bool admits_other(Event& event, bool marked);
     bool admits_link(const Event& event, bool marked);

@@ -74,8 +74,7 @@ std::uint32_t Legend::number(Routine routine) {
     const auto [entry, is_new] = numbers_.try_emplace(routine, static_cast<std::uint32_t>(entries_.size()));
     if (is_new) {
         const Activity activity = routines_.activities[routine];
-        entries_.push_back(
-            {routines_.name(routine, strings_), activity, palette_of(activity).others, false});
+        entries_.push_back({routines_.name(routine, strings_), activity, palette_of(activity).others, false});
     }
     return entry->second;
 }
