@@ -96,7 +96,7 @@ class Resources(unittest.TestCase):
 
     @unittest.skipUnless(DATA.is_dir(), "no public samples")
     def test_the_load_is_told_in_the_terms_of_each_kind_of_run(self) -> None:
-        self.assertIn("The ranks are even, but not their threads", analysis(DATA / "otf2/casita-cuda-simple")["verdict"])
+        self.assertIn("ranks are even, but not their threads", analysis(DATA / "otf2/casita-cuda-simple")["verdict"])
         self.assertIn("runs 2.2 tasks at once", analysis(DATA / "spark/dynalloc.zstd")["verdict"])
         self.assertIn("all of RUNNING counts as work", " ".join(analysis(DATA / "flink/batch-2.2.json")["caveats"]))
 

@@ -212,10 +212,30 @@ TEST(Diagnosis, BlamesAllKnownWaitingAndEndsEvenOnCycles) {
     }
 }
 
+TEST(EntryStore, KeepsSlotsAndTimesOnBothSidesOfEachWidth) {
+    using Entries = std::vector<std::pair<Ticks, std::uint64_t>>;
+    Entries wanted;
+    for (const Ticks time : {1UL, 0x7'FFFFUL, 0x8'0000UL, 0xFFFF'FFFEUL, 0xFFFF'FFFFUL, undefined64}) {
+        for (const std::uint64_t slot : {0U, 8190U, 8191U, 8192U, undefined32}) {
+            wanted.emplace_back(time, slot);
+        }
+    }
+    analysis::diagnosing::EntryStore store;
+    store.append(2 * wanted.size(), [&](auto add) {
+        for (const auto& [time, slot] : wanted) {
+            add({time, slot});
+            add({0, slot});
+        }
+    });
+    Entries found;
+    store.read(0, store.end(), [&](analysis::Tally::Entry entry) { found.emplace_back(entry.time, entry.slot); });
+    EXPECT_EQ(found, wanted);
+}
+
 TEST(ProfileLog, SumsAnyIntervalAsItsStretchesWould) {
-    using analysis::diagnosing::Tally;
+    using analysis::Tally;
     constexpr Ticks cuts = 9000;
-    // Times of 0, and on both sides of what fits in half a word.
+    // Times of 0, and on both sides of what fits in 32 bits.
     const auto amount = [](Ticks time, unsigned location) { return time % 7 == 0 ? 0 : 0xFFFF'F000 + time + location; };
     analysis::diagnosing::ProfileLog log;
     log.reserve(3);
