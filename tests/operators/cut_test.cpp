@@ -183,7 +183,7 @@ TEST(Cut, GivesTheSameIfItPassesOverChunksOfAFileAsIfItReadsAll) {
     }
     run.on(0).leave(700'000, "late").leave(700'000, "main");
     const Scratch scratch;
-    run.write(scratch / "run", 256 * 1024);
+    run.write(scratch / "run", 1U << 18U);
     for (const std::string reader : {"own", "libotf2"}) { // the second passes nothing over
         succeed({"merge", scratch / "run", "-o", scratch / reader, "--reader", reader, "--from", "549992ns", "--to",
                  "550008ns"});

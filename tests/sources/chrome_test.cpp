@@ -473,7 +473,12 @@ TEST(Chrome, ManyOpenLogsShareOneDescriptor) {
     std::vector<Converted> logs;
     logs.reserve(100);
     for (int time = 0; time < 100; ++time) {
-        logs.emplace_back(chrome({slice("a", time, 1)}));
+        // A second thread has too many events to stay in memory.
+        std::string busy = R"({"ph":"i","name":"b","pid":1,"tid":99,"ts":0})";
+        for (int doubled = 0; doubled < 7; ++doubled) {
+            busy += "," + busy;
+        }
+        logs.emplace_back(chrome({slice("a", time, 1), busy}));
     }
     EXPECT_EQ(descriptors(), before + 1);
     EXPECT_THAT(logs[42].events(0), ElementsAre("42 > a", "43 < a"));

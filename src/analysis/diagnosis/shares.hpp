@@ -15,12 +15,12 @@ public:
     }
     /// The last bits are noise, and would keep a whole number from being one.
     [[nodiscard]] double ticks() const {
-        constexpr std::int64_t kept = 1U << 20U;
+        constexpr std::int64_t kept = 1U << 26U;
         return std::nearbyint(static_cast<double>(parts_) / (double{parts_of_tick} / kept)) / kept;
     }
 
 private:
-    static constexpr std::int64_t parts_of_tick = std::int64_t{1} << 32U;
+    static constexpr std::int64_t parts_of_tick = std::int64_t{1} << 36U;
     Wide parts_ = 0;
 };
 
