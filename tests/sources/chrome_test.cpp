@@ -474,11 +474,9 @@ TEST(Chrome, ManyOpenLogsShareOneDescriptor) {
     logs.reserve(100);
     for (int time = 0; time < 100; ++time) {
         // A second thread has too many events to stay in memory.
-        std::string busy = R"({"ph":"i","name":"b","pid":1,"tid":99,"ts":0})";
-        for (int doubled = 0; doubled < 7; ++doubled) {
-            busy += "," + busy;
-        }
-        logs.emplace_back(chrome({slice("a", time, 1), busy}));
+        Lines events(128, "'ph':'i','name':'b','ts':0,'pid':1,'tid':99");
+        events.push_back(slice("a", time, 1));
+        logs.emplace_back(chrome(events));
     }
     EXPECT_EQ(descriptors(), before + 1);
     EXPECT_THAT(logs[42].events(0), ElementsAre("42 > a", "43 < a"));
