@@ -135,12 +135,8 @@ std::optional<Number> plain_number(std::string_view cell) {
     return value ? std::optional(Number{*value, {}, has_point ? '.' : '\0'}) : std::nullopt;
 }
 
-} // namespace
-
-std::optional<Number> parse_number(std::string_view cell, char decimal_mark) {
-    if (const auto number = plain_number(cell)) {
-        return number;
-    }
+/// With a sign, groups of digits, an exponent or a unit.
+[[gnu::noinline]] std::optional<Number> adorned_number(std::string_view cell, char decimal_mark) {
     const bool negative = take(cell, "-") || take(cell, "\u2212");
     if (!negative) {
         take(cell, "+");
@@ -169,6 +165,17 @@ std::optional<Number> parse_number(std::string_view cell, char decimal_mark) {
     }
     number.value = *value;
     number.unit = *unit;
+    return number;
+}
+
+} // namespace
+
+std::optional<Number> parse_number(std::string_view cell, char decimal_mark) {
+    // One object is returned on both paths, so it is built in place.
+    auto number = plain_number(cell);
+    if (!number) {
+        number = adorned_number(cell, decimal_mark);
+    }
     return number;
 }
 

@@ -78,7 +78,7 @@ std::pair<char, bool> choose_separator(std::string_view text) {
 
 } // namespace
 
-std::size_t split_row(std::string_view text, char separator, Cells& cells) {
+[[gnu::flatten]] std::size_t split_row(std::string_view text, char separator, Cells& cells) {
     const auto end_of_cell = [&](std::size_t at) {
         while (at < text.size() && text[at] != separator && text[at] != '\n' && text[at] != '\r') {
             ++at;

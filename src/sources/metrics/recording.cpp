@@ -107,7 +107,7 @@ Recorder::Channel Recorder::add_channel(std::uint32_t series, std::uint32_t quan
     return channel;
 }
 
-void Recorder::add(Channel channel, Ticks time, Value value) {
+[[gnu::flatten]] void Recorder::add(Channel channel, Ticks time, Value value) {
     constexpr std::uint64_t exact_in_double = std::uint64_t{1} << 53U;
     if (std::exchange(last_time_, time) != time) {
         times_.add(before_2116(time));
@@ -263,7 +263,7 @@ void Recorder::merge_columns(std::span<Column> columns, SampleWriter& writer) co
     }
 }
 
-Recording Recorder::finish(std::string creator, Pass& pass) && {
+[[gnu::flatten]] Recording Recorder::finish(std::string creator, Pass& pass) && {
     Recording result;
     result.rounded = settle_types();
     SampleWriter writer(catalogue_, times_.core(), result, pass);
