@@ -14,25 +14,28 @@ public:
     }
     void run(std::span<const RegionEvent> run, const EventPlace& place) override {
         steps_.resize(std::max(steps_.size(), run.size()));
-        for (std::size_t done = 0; done < run.size();) {
-            stack.account(*this);
-            const Ticks since = stack.now();
-            const std::size_t count =
-                stack.add_while_nested(run.subspan(done), place.at(place.position + done),
-                                       [steps = steps_.data()](const RegionEvent& event, std::size_t at,
-                                                               const OpenCall& innermost, auto& /*mark*/) {
-                                           steps[at] = {event.time, innermost.start, innermost.region,
-                                                        Ref<Region>(event.region), event.leaves()};
-                                           return true;
-                                       });
-            for (std::size_t at = 0; count != 0 && at < listeners_.size(); ++at) {
-                listeners_[at]->nested(since, {steps_.data(), count});
+        CallStep* next = steps_.data();
+        stack.account(*this);
+        Ticks since = stack.now();
+        const auto hand_on = [&] {
+            const std::span<const CallStep> steps(steps_.data(), std::exchange(next, steps_.data()));
+            for (std::size_t at = 0; !steps.empty() && at < listeners_.size(); ++at) {
+                listeners_[at]->nested(since, steps);
             }
-            if (done += count; done < run.size()) {
-                StackObserver::run(run.subspan(done, 1), place.at(place.position + done));
-                ++done;
-            }
-        }
+        };
+        skim(
+            run, place,
+            [&](const RegionEvent& event, const OpenCall& innermost, Ticks /*elapsed*/, auto& /*mark*/) {
+                *next++ = {event.time, innermost.start, innermost.region, Ref<Region>(event.region), event.leaves()};
+                return true;
+            },
+            [&](std::span<const RegionEvent> one, const EventPlace& at) {
+                hand_on();
+                StackObserver::run(one, at);
+                stack.account(*this);
+                since = stack.now();
+            });
+        hand_on();
     }
     void end(const EventPlace& place) override {
         StackObserver::end(place);

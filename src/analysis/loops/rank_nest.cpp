@@ -1,5 +1,7 @@
 #include "analysis/loops/rank_nest.hpp"
 
+#include "model/collective_ops.hpp"
+
 namespace froom::analysis::loops {
 namespace nesting {
 namespace {
@@ -77,18 +79,15 @@ Draft::Symbol Draft::symbol_of(const LoggedCall& call, const Standpoint& standpo
     }
     target.comm = call.comm;
     target.root = call.is_collective ? call.to : Target::nobody;
-    const bool is_scan = call.op == OTF2_COLLECTIVE_OP_SCAN || call.op == OTF2_COLLECTIVE_OP_EXSCAN;
-    const bool fans_out = call.op == OTF2_COLLECTIVE_OP_BCAST || call.op == OTF2_COLLECTIVE_OP_SCATTER ||
-                          call.op == OTF2_COLLECTIVE_OP_SCATTERV;
-    symbol.size =
-        (call.is_collective ? fans_out : target.to == Target::nobody) ? &LoggedCall::received : &LoggedCall::sent;
+    symbol.size = (call.is_collective ? fans_out(call.op) : target.to == Target::nobody) ? &LoggedCall::received
+                                                                                         : &LoggedCall::sent;
     // Score-P counts what a member sends once for each that gets it. Users know the count that they pass.
-    const bool is_multiplied = is_scan || call.op == OTF2_COLLECTIVE_OP_ALLREDUCE ||
+    const bool is_multiplied = is_scan(call.op) || call.op == OTF2_COLLECTIVE_OP_ALLREDUCE ||
                                call.op == OTF2_COLLECTIVE_OP_ALLGATHER || call.op == OTF2_COLLECTIVE_OP_ALLGATHERV ||
                                call.op == OTF2_COLLECTIVE_OP_ALLTOALL;
     if (is_multiplied && !vocabulary_.is_eztrace && vocabulary_.names[call.name].text.starts_with("MPI_")) {
         const auto own = standpoint.membership(call.comm);
-        const std::uint32_t before = is_scan ? own.rank + (call.op == OTF2_COLLECTIVE_OP_EXSCAN ? 1 : 0) : 0;
+        const std::uint32_t before = is_scan(call.op) ? own.rank + (call.op == OTF2_COLLECTIVE_OP_EXSCAN ? 1 : 0) : 0;
         symbol.copies = own.size > before ? own.size - before : 1;
     }
     return symbol;

@@ -35,10 +35,6 @@ std::vector<CollectiveArguments> spread_over_pairs(std::span<const Payload> memb
 
 } // namespace
 
-bool has_root(OTF2_CollectiveOp op) {
-    return (op >= OTF2_COLLECTIVE_OP_BCAST && op <= OTF2_COLLECTIVE_OP_SCATTERV) || op == OTF2_COLLECTIVE_OP_REDUCE;
-}
-
 std::vector<CollectiveArguments> arguments_of(OTF2_CollectiveOp op, std::uint32_t root,
                                               std::span<const Payload> members, bool is_plain) {
     const std::size_t size = members.size();

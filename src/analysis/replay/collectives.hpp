@@ -2,7 +2,7 @@
 
 // The arguments of a collective operation, from the bytes that its members have recorded.
 
-#include <otf2/OTF2_Events.h>
+#include "model/collective_ops.hpp"
 
 #include <cstdint>
 #include <span>
@@ -20,8 +20,6 @@ struct CollectiveArguments {
     /// One for each member, where the operation takes them. An Alltoallv has those to send and then those to receive.
     std::vector<std::uint64_t> counts;
 };
-
-bool has_root(OTF2_CollectiveOp op);
 
 /// By rank; empty if the members contradict each other. With `is_plain`, bytes that go to several members count once.
 /// An Alltoallv records only each member's sums, so these are spread over the pairs in proportion.

@@ -371,8 +371,7 @@ private:
 
     bool leave_collective(std::uint32_t self) {
         return release(self, [](const LoggedCall& call, Half half) {
-            return half == Half::collective &&
-                   (has_root(call.op) || call.op == OTF2_COLLECTIVE_OP_SCAN || call.op == OTF2_COLLECTIVE_OP_EXSCAN);
+            return half == Half::collective && (has_root(call.op) || is_scan(call.op));
         });
     }
 

@@ -1,28 +1,19 @@
 #include "analysis/sync/awaiting.hpp"
 
+#include "model/collective_ops.hpp"
+
 namespace froom::analysis {
 
 Pattern pattern_of(const Operation& part) {
     if (part.role != Role::collective) {
         return part.role == Role::thread_barrier || part.role == Role::finalize ? Pattern::barrier : Pattern::none;
     }
-    switch (part.op) {
-    case OTF2_COLLECTIVE_OP_BARRIER:
-        return Pattern::barrier;
-    case OTF2_COLLECTIVE_OP_BCAST:
-    case OTF2_COLLECTIVE_OP_SCATTER:
-    case OTF2_COLLECTIVE_OP_SCATTERV:
-        return Pattern::one_to_all;
-    case OTF2_COLLECTIVE_OP_GATHER:
-    case OTF2_COLLECTIVE_OP_GATHERV:
-    case OTF2_COLLECTIVE_OP_REDUCE:
-        return Pattern::all_to_one;
-    case OTF2_COLLECTIVE_OP_SCAN:
-    case OTF2_COLLECTIVE_OP_EXSCAN:
-        return Pattern::prefix;
-    default:
-        return part.op < OTF2_COLLECTIVE_OP_CREATE_HANDLE ? Pattern::all_to_all : Pattern::none;
-    }
+    return part.op == OTF2_COLLECTIVE_OP_BARRIER        ? Pattern::barrier
+           : fans_out(part.op)                          ? Pattern::one_to_all
+           : fans_in(part.op)                           ? Pattern::all_to_one
+           : is_scan(part.op)                           ? Pattern::prefix
+           : part.op < OTF2_COLLECTIVE_OP_CREATE_HANDLE ? Pattern::all_to_all
+                                                        : Pattern::none;
 }
 
 bool awaits(const Operation& part) {

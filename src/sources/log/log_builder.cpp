@@ -1,5 +1,6 @@
 #include "sources/log/log_builder.hpp"
 
+#include "model/collective_ops.hpp"
 #include "model/text.hpp"
 #include "model/time_text.hpp"
 
@@ -50,13 +51,9 @@ std::optional<Nanoseconds> parse_time(std::string_view text, int exponent) {
 }
 
 void Transfer::set_root(std::uint32_t root, std::uint32_t own) {
-    const bool spreads =
-        op == OTF2_COLLECTIVE_OP_BCAST || op == OTF2_COLLECTIVE_OP_SCATTER || op == OTF2_COLLECTIVE_OP_SCATTERV;
-    const bool collects =
-        op == OTF2_COLLECTIVE_OP_REDUCE || op == OTF2_COLLECTIVE_OP_GATHER || op == OTF2_COLLECTIVE_OP_GATHERV;
-    peer = spreads || collects ? root : undefined32;
+    peer = has_root(op) ? root : undefined32;
     if (peer != undefined32 && peer != own) {
-        (spreads ? sent : received) = 0;
+        (fans_out(op) ? sent : received) = 0;
     }
 }
 

@@ -1,15 +1,11 @@
 #include "sources/paraver/converter.hpp"
 
+#include "model/collective_ops.hpp"
 #include "model/text.hpp"
 #include "model/time_text.hpp"
 
 namespace froom::sources::paraver {
 namespace {
-
-bool has_root(OTF2_CollectiveOp op) {
-    return op == OTF2_COLLECTIVE_OP_BCAST || op == OTF2_COLLECTIVE_OP_REDUCE ||
-           (op >= OTF2_COLLECTIVE_OP_GATHER && op <= OTF2_COLLECTIVE_OP_SCATTERV);
-}
 
 bool tells_of_collective(const Type& type) {
     return type.number >= sent_type && type.number <= communicator_type;
