@@ -100,6 +100,19 @@ std::string csv_text(std::string_view text) {
     return quoted + '"';
 }
 
+std::string without_middle(std::string_view text, std::size_t length) {
+    const auto inside_character = [&](std::size_t at) { return (static_cast<unsigned char>(text[at]) >> 6U) == 2; };
+    std::size_t head = length - length / 3;
+    std::size_t tail = text.size() - length / 3;
+    while (head != 0 && inside_character(head)) {
+        --head;
+    }
+    while (tail != text.size() && inside_character(tail)) {
+        ++tail;
+    }
+    return fmt::format("{}…{}", text.substr(0, head), text.substr(tail));
+}
+
 std::string grouped(std::uint64_t number) {
     return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
 }

@@ -19,6 +19,9 @@ bool natural_less(std::string_view a, std::string_view b);
 /// Bytes that are not UTF-8 become U+FFFD.
 std::string valid_utf8(std::string_view text);
 
+/// Keeps at most `length` bytes from the two ends of a longer text, and cuts no character in two.
+std::string without_middle(std::string_view text, std::size_t length);
+
 /// A CSV cell that a spreadsheet shows as this text, and never takes for a formula.
 std::string csv_text(std::string_view text);
 

@@ -83,6 +83,11 @@ class Jobs(unittest.TestCase):
                          "The trace does not tell who waits for whom. The mean thread of apart works for 67% of the "
                          "run, and 75% of all time in use goes to long.")
 
+    def test_long_names_keep_the_end_that_tells_them_apart(self) -> None:
+        stem = "Source -> " * 10
+        text = froom("analyze", self.log("long", call(stem + "map", 0, 30), call(stem + "sink", 30, 10))).stdout
+        self.assertRegex(text, r"75%  Source -> .*….* -> map on .*\n.*25%  Source -> .*….* -> sink on ")
+
     def test_a_name_cannot_steer_the_terminal(self) -> None:
         text = froom("analyze", self.log("odd", call("\x1b[2Jwipe\nline", 0, 10))).stdout
         self.assertIn("[2Jwipe line", text)

@@ -117,6 +117,14 @@ class Page(InBrowser):
             run.call(0, "MPI_Send", MS, (1,), 8)
         self.look_at(self.folder / "one-message")
         self.assertEqual(self.find("#traffic figcaption").text, "1 message, 8 B among 2 ranks")
+        self.assertTrue(self.find("#weighting").is_displayed())
+
+    def test_messages_without_sizes_are_not_said_to_be_shaded_by_bytes(self):
+        with recording(self.folder / "no-sizes", ranks=2) as run:
+            run.call(0, "MPI_Send", MS, (1,), 0)
+        self.look_at(self.folder / "no-sizes")
+        self.assertEqual(self.texts("#weighting"), [])
+        self.assertEqual(self.texts("#traffic .legend li")[0], "0 messages1 message")
 
     def test_a_kept_rank_has_one_name(self):
         self.look_at(self.solver, "--keep-ranks", "8-15")

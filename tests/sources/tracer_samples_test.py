@@ -1,5 +1,6 @@
 """The public samples of Flink, TAU and Paraver convert with their true counts, and every command takes them."""
 
+import json
 import tempfile
 import unittest
 from pathlib import Path
@@ -25,6 +26,10 @@ PARTIAL = "tau/hecatoncheir"
 
 
 class Samples(unittest.TestCase):
+    def test_a_flink_job_that_never_got_a_slot_is_idle(self):
+        verdict = json.loads(froom("analyze", DATA / "flink/public-1.18-unassigned.json", "--json").stdout)["verdict"]
+        self.assertRegex(verdict, "80% of the critical path is idle time, in Source: .*: SCHEDULED on Unassigned")
+
     def test_counts(self):
         for name, counts in COUNTS.items():
             with self.subTest(name), tempfile.TemporaryDirectory() as folder:

@@ -13,18 +13,11 @@ std::string percent_of(double part, double whole) {
 }
 
 std::string brief_name(std::string_view name) {
-    constexpr std::size_t most = 56;
+    constexpr std::size_t most = 67;
     std::string text = valid_utf8(demangled(name).value_or(std::string(name)));
     std::replace_if(
         text.begin(), text.end(), [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
-    if (text.size() > most) {
-        std::size_t end = most - 3;
-        while ((static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80) {
-            --end;
-        }
-        text.replace(end, std::string::npos, "...");
-    }
-    return text;
+    return text.size() > most ? without_middle(text, most - 1) : text;
 }
 
 std::string of_run(const analysis::Diagnosis& diagnosis, std::uint32_t run) {

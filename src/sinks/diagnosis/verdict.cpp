@@ -136,8 +136,10 @@ std::string main_verdict(const Diagnosis& diagnosis) {
         return "The trace does not tell who waits for whom." + load_sentence(diagnosis) + balance_sentence(diagnosis);
     }
     const analysis::RegionShare& longest = digest.path.front();
-    const std::string path = fmt::format("{} of the critical path is {}.", percent_of(longest.time, digest.path_length),
-                                         region_and_place(diagnosis, longest));
+    const std::string path =
+        fmt::format("{} of the critical path is {}{}.", percent_of(longest.time, digest.path_length),
+                    diagnosis.kinds[longest.region].activity == Activity::idle ? "idle time, in " : "",
+                    region_and_place(diagnosis, longest));
     if (digest.waiting == 0) {
         return "No waiting is seen. " + path + balance_sentence(diagnosis);
     }

@@ -26,19 +26,6 @@ void append_digits(std::string& text, std::size_t number, unsigned digits) {
 
 } // namespace
 
-std::string without_middle(std::string_view text, std::size_t length) {
-    const auto inside_character = [&](std::size_t at) { return (static_cast<unsigned char>(text[at]) >> 6U) == 2; };
-    std::size_t head = length - length / 3;
-    std::size_t tail = text.size() - length / 3;
-    while (head != 0 && inside_character(head)) {
-        --head;
-    }
-    while (tail != text.size() && inside_character(tail)) {
-        ++tail;
-    }
-    return fmt::format("{}…{}", text.substr(0, head), text.substr(tail));
-}
-
 std::string script_text(std::string_view text, std::size_t limit) {
     if (text.size() <= limit) {
         if (std::string whole = without_tags(text); whole.size() <= limit) {

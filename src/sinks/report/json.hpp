@@ -11,9 +11,6 @@
 
 namespace froom::sinks::report {
 
-/// Keeps at most `length` bytes from the two ends of a longer text, and cuts no character in two.
-std::string without_middle(std::string_view text, std::size_t length);
-
 /// A JSON string that is safe inside a script element and takes at most `limit` bytes, which must be 8 or more. Text
 /// that is too long loses its middle.
 std::string script_text(std::string_view text, std::size_t limit);

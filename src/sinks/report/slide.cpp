@@ -2,7 +2,6 @@
 
 #include "model/text.hpp"
 #include "model/time_text.hpp"
-#include "sinks/report/json.hpp"
 
 #include <re2/re2.h>
 

@@ -118,6 +118,7 @@ function setUpTraffic() {
   if (matrices.length === 0) return;
   openPanel("traffic");
   byId("panels").classList.toggle("side-by-side", data.inputs.length === 1 && data.hotspots.length > 0);
+  byId("weighting").parentElement.hidden = !matrices.flatMap(cellsOf).some((cell) => cell.bytes > 0);
   let draws = [];
   const paint = () => draws.forEach((draw) => draw());
   paged(byId("traffic-pager"), matrices, () => 6, (shown) => {
