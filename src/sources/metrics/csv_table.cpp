@@ -162,7 +162,8 @@ std::optional<std::uint32_t> CsvTable::series_of(const Cells& cells, bool may_ad
     return known == series_.end() ? std::nullopt : std::optional(known->second);
 }
 
-[[gnu::always_inline]] inline void CsvTable::add(std::uint32_t quantity, Ticks time, const Cells& cells, const std::optional<Number>& number) {
+[[gnu::always_inline]] inline void CsvTable::add(std::uint32_t quantity, Ticks time, const Cells& cells,
+                                                 const std::optional<Number>& number) {
     if (!row_series_) {
         row_series_ = series_of(cells, number.has_value());
     }
