@@ -13,12 +13,8 @@ namespace froom {
 namespace {
 
 /// Takes the leading digits off `text`, and returns them without leading zeros.
-bool is_decimal_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 std::string_view take_number(std::string_view& text) {
-    std::string_view digits(text.begin(), std::find_if_not(text.begin(), text.end(), is_decimal_digit));
+    std::string_view digits(text.begin(), std::find_if_not(text.begin(), text.end(), is_digit));
     text.remove_prefix(digits.size());
     digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
     return digits;
@@ -63,13 +59,13 @@ bool natural_less(std::string_view a, std::string_view b) {
     const bool plain_order = a < b;
     // What the two begin with is passed over, up to the last number in it.
     auto same = static_cast<std::size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
-    while (same != 0 && is_decimal_digit(a[same - 1])) {
+    while (same != 0 && is_digit(a[same - 1])) {
         --same;
     }
     a.remove_prefix(same);
     b.remove_prefix(same);
     while (!a.empty() && !b.empty()) {
-        if (is_decimal_digit(a[0]) && is_decimal_digit(b[0])) {
+        if (is_digit(a[0]) && is_digit(b[0])) {
             const auto x = take_number(a);
             const auto y = take_number(b);
             if (x != y) {

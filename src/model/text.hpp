@@ -1,11 +1,23 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace froom {
+
+/// An object, so that the algorithms that take it inline it.
+inline constexpr auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+
+/// Nothing unless all of the text is a number.
+template <class Number, class... Base>
+[[gnu::always_inline]] inline std::optional<Number> whole_number(std::string_view text, Base... base) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
 
 /// ASCII letters only, whatever the locale.
 std::string lower_case(std::string_view text);

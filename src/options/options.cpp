@@ -1,9 +1,9 @@
 #include "options/options.hpp"
 
 #include "model/error.hpp"
+#include "model/text.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 namespace froom::options {
@@ -37,12 +37,11 @@ void refuse_value(std::string_view flag, std::string_view form, std::string_view
 }
 
 unsigned parse_count(std::string_view flag, const std::string& text) {
-    unsigned count = 0;
-    const char* const end = text.data() + text.size();
-    if (const auto [stop, error] = std::from_chars(text.data(), end, count); error != std::errc() || stop != end) {
+    const auto count = whole_number<unsigned>(text);
+    if (!count) {
         refuse_value(flag, "a whole number", text);
     }
-    return count;
+    return *count;
 }
 
 // clang-format off

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/text.hpp"
+
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -23,7 +25,7 @@ struct PlainDecimal {
     text = text.substr(0, powers.size());
     std::int64_t digits = 0;
     const auto take_digits = [&](std::size_t at) {
-        for (; at < text.size() && text[at] >= '0' && text[at] <= '9'; ++at) {
+        for (; at < text.size() && is_digit(text[at]); ++at) {
             digits = digits * 10 + (text[at] - '0');
         }
         return at;

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view digits = "0123456789";
 
 bool is_word_character(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';
 }
 
 /// Takes one clone suffix off the end: "[clone .cold]", ".isra.0".

@@ -23,7 +23,7 @@ bool is_letter(char c) {
 }
 
 bool is_letter_or_digit(char c) {
-    return is_letter(c) || (c >= '0' && c <= '9');
+    return is_letter(c) || is_digit(c);
 }
 
 std::vector<std::string_view> runs_of(std::string_view text, bool (*belongs)(char)) {

@@ -6,7 +6,6 @@
 #include "model/text.hpp"
 #include "operators/operators.hpp"
 
-#include <charconv>
 #include <set>
 
 namespace froom::operators {
@@ -21,13 +20,11 @@ struct RankRange {
 
 std::vector<RankRange> parse_ranks(const std::string& list) {
     const auto number = [&](std::string_view text) {
-        std::uint64_t value = 0;
-        text = trimmed(text);
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (error != std::errc() || end != text.data() + text.size()) {
+        const auto value = whole_number<std::uint64_t>(trimmed(text));
+        if (!value) {
             fail<UsageError>("'{}' is no list of ranks.\n  Write it as in 0-15,32.", list);
         }
-        return value;
+        return *value;
     };
     std::vector<RankRange> ranges;
     for (const std::string_view part : list.empty() ? std::vector<std::string_view>() : comma_separated(list)) {

@@ -40,7 +40,7 @@ std::optional<Nanoseconds> end_of(const Record& record, Nanoseconds start) {
 
 /// Appends an id so that 26, "26" and "0x1A" are one.
 void append_id(fmt::memory_buffer& key, std::string_view id) {
-    if (const auto number = id.starts_with("0x") ? json::whole_number<std::uint64_t>(id.substr(2), 16) : std::nullopt) {
+    if (const auto number = id.starts_with("0x") ? whole_number<std::uint64_t>(id.substr(2), 16) : std::nullopt) {
         key.append(std::to_string(*number));
     } else {
         key.append(id);

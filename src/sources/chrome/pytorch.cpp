@@ -11,7 +11,7 @@ namespace {
 constexpr std::uint64_t host_call_slots = 1U << 24U;
 
 std::uint32_t rank_in(const json::Token& token) {
-    return json::whole_number<std::uint32_t>(token.id_text()).value_or(undefined32);
+    return whole_number<std::uint32_t>(token.id_text()).value_or(undefined32);
 }
 
 /// The numbers in a text such as "[0, 1, 2]", up to the first `]`, or the dots of a list that is cut short.
@@ -62,7 +62,7 @@ std::uint64_t input_bytes(const Record& record) {
 }
 
 std::uint64_t message_bytes(const Record& record, std::string_view elements) {
-    return json::whole_number<std::uint64_t>(record.argument(elements).text).value_or(0) *
+    return whole_number<std::uint64_t>(record.argument(elements).text).value_or(0) *
            element_size(record.argument("dtype").text);
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr std::int64_t after_all_threads = std::numeric_limits<std::int64_t>::max();
 
 bool begins_with_digit(std::string_view id) {
-    return !id.empty() && id[0] >= '0' && id[0] <= '9';
+    return !id.empty() && is_digit(id[0]);
 }
 
 /// Numbers that are not negative come first: the others are not real processes.

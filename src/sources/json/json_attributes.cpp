@@ -1,7 +1,5 @@
 #include "sources/json/json_attributes.hpp"
 
-#include <charconv>
-
 namespace froom::sources::json {
 
 Value value_of(const Token& token, logs::Catalog& catalog) {
@@ -9,10 +7,8 @@ Value value_of(const Token& token, logs::Catalog& catalog) {
         if (const auto integer = token.integer()) {
             return Value::of(*integer);
         }
-        std::uint64_t large = 0;
-        const auto [end, error] = std::from_chars(token.text.begin(), token.text.end(), large);
-        if (error == std::errc() && end == token.text.end()) {
-            return Value::of(large);
+        if (const auto large = whole_number<std::uint64_t>(token.text)) {
+            return Value::of(*large);
         }
         if (const auto real = token.real()) {
             return Value::of(*real);

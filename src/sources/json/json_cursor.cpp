@@ -134,8 +134,7 @@ std::string unescape(const std::string_view written) {
 }
 
 constexpr bool continues_word(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '+' || c == '-' || c == '.' ||
-           (c >= '0' && c <= '9');
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '+' || c == '-' || c == '.' || is_digit(c);
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "model/text.hpp"
 #include "sources/plain_decimal.hpp"
 
-#include <charconv>
 #include <cstdint>
 #include <forward_list>
 #include <optional>
@@ -26,14 +26,6 @@ struct Fault {
 
     [[nodiscard]] std::string describe() const;
 };
-
-/// Nothing unless all of the text is a number.
-template <class Number, class... Base>
-[[gnu::always_inline]] inline std::optional<Number> whole_number(std::string_view text, Base... base) {
-    Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
 
 struct Token {
     /// `word` is true or false.

@@ -15,7 +15,7 @@ Nanoseconds parse_plain_time(std::string_view text, int exponent) {
     std::size_t at = 0;
     const auto take_digits = [&] {
         const std::size_t from = at;
-        for (; at < text.size() && text[at] >= '0' && text[at] <= '9'; ++at) {
+        for (; at < text.size() && is_digit(text[at]); ++at) {
             number = number * 10 + static_cast<unsigned>(text[at] - '0');
         }
         return static_cast<int>(at - from);

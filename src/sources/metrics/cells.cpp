@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 
 namespace froom::sources::metrics {
@@ -112,9 +111,8 @@ std::optional<std::string_view> unit_after_number(std::string_view rest) {
 
 template <class T>
 std::optional<Value> value_from(std::string_view text) {
-    T result{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), result);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(Value::of(result)) : std::nullopt;
+    const auto number = whole_number<T>(text);
+    return number ? std::optional(Value::of(*number)) : std::nullopt;
 }
 
 /// The usual number, such as 1234 or 12.34. Nothing for all others, and for 1.234, whose mark may group thousands.

@@ -15,8 +15,7 @@ inline constexpr std::size_t most_columns = 100'000;
 
 using Cells = std::vector<std::string_view>;
 
-// Objects, so that the algorithms that take them inline them.
-inline constexpr auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+/// An object, as `is_digit` is.
 inline constexpr auto is_letter = [](char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
 };

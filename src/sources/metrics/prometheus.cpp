@@ -122,7 +122,7 @@ private:
         for (std::size_t count = 0; !cursor.take(']'); cursor.end_element(']')) {
             cursor.read(pair.at(std::min<std::size_t>(count++, 2)));
         }
-        const auto value = json::whole_number<double>(pair[1].text.substr(pair[1].text.starts_with('+') ? 1 : 0));
+        const auto value = whole_number<double>(pair[1].text.substr(pair[1].text.starts_with('+') ? 1 : 0));
         return value ? Point{logs::parse_time(pair[0].text, 9).value_or(-1), *value} : Point();
     }
 

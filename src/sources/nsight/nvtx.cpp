@@ -140,7 +140,7 @@ private:
             const std::string_view value = name.substr(at + key.size());
             if (member == "input_op_ids") {
                 log_.count(Severity::notice, "lists of input_op_ids in NVTX ranges, skipped");
-            } else if (const auto number = json::whole_number<std::int64_t>(value)) {
+            } else if (const auto number = whole_number<std::int64_t>(value)) {
                 log_.attribute(member, Value::of(*number));
             } else {
                 log_.attribute(member, value);

@@ -2,7 +2,6 @@
 
 #include "model/text.hpp"
 #include "model/time_text.hpp"
-#include "sources/json/json_cursor.hpp"
 #include "sources/line_reader.hpp"
 #include "sources/paje/containers.hpp"
 
@@ -14,7 +13,7 @@ using EdgeKind = logs::Edge::Kind;
 
 template <class Number>
 std::optional<Number> number_in(std::string_view text) {
-    return json::whole_number<Number>(text.substr(text.starts_with('+') ? 1 : 0));
+    return whole_number<Number>(text.substr(text.starts_with('+') ? 1 : 0));
 }
 
 int exponent_of(const std::string& unit) {
