@@ -3,6 +3,7 @@
 #include "analysis/overview/layout.hpp"
 #include "analysis/overview/routines.hpp"
 #include "analysis/profile.hpp"
+#include "parallel/world.hpp"
 
 namespace froom::analysis::overview {
 

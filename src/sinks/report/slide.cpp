@@ -3,6 +3,7 @@
 #include "model/text.hpp"
 #include "model/time_text.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <cmath>
